@@ -1,0 +1,43 @@
+#include "base/thread.h"
+
+#include <signal.h>
+#include <time.h>
+
+uint64_t dm_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * DM_SECOND + (uint64_t)now.tv_nsec;
+}
+
+uint64_t dm_deadline(uint64_t duration)
+{
+    uint64_t now = dm_now();
+    return duration > UINT64_MAX - now ? UINT64_MAX : now + duration;
+}
+
+bool dm_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument)
+{
+    sigset_t all, previous;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    bool started = pthread_create(thread, NULL, run, argument) == 0;
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    if (started)
+        pthread_setname_np(*thread, name);
+    return started;
+}
+
+void dm_condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, uint64_t deadline)
+{
+    struct timespec until = {(time_t)(deadline / DM_SECOND), (long)(deadline % DM_SECOND)};
+    pthread_cond_clockwait(condition, mutex, CLOCK_MONOTONIC, &until);
+}
+
+void dm_back_off(unsigned *rounds)
+{
+    struct timespec pause = {.tv_nsec = (long)(16 * DM_MICROSECOND) << *rounds};
+    nanosleep(&pause, NULL);
+    if (*rounds < 6)
+        ++*rounds;
+}

@@ -1,0 +1,27 @@
+add_library(drawmeter_metrics STATIC
+    catalog.c planner.c program.c selection.c source.c stream.c table.c timeline.c value.c)
+target_link_libraries(drawmeter_metrics PUBLIC drawmeter_base)
+
+add_library(drawmeter_compiler STATIC
+    compiler/builder.c compiler/compiler.c compiler/definition.c compiler/equation.c compiler/fields.c
+    compiler/members.c)
+target_link_libraries(drawmeter_compiler PUBLIC drawmeter_metrics PkgConfig::jansson)
+
+add_executable(drawmeter_embed_tables compiler/embed.c)
+target_link_libraries(drawmeter_embed_tables PRIVATE drawmeter_compiler)
+
+# Compiles JSON definitions into `output`, a C file that defines `symbol` and `symbol`_count.
+function(drawmeter_embed_tables output symbol)
+    add_custom_command(OUTPUT ${output}
+        COMMAND drawmeter_embed_tables ${output} ${symbol} ${ARGN}
+        DEPENDS drawmeter_embed_tables ${ARGN}
+        COMMENT "Compiling tables into ${output}"
+        VERBATIM)
+endfunction()
+
+file(GLOB definitions CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/json/tables/*.json)
+drawmeter_embed_tables(builtin_images.c dm_builtin_images ${definitions})
+add_library(drawmeter_tables STATIC builtin.c portable.c builtin_images.c)
+target_link_libraries(drawmeter_tables PUBLIC drawmeter_metrics)
+
+add_subdirectory(sources)

@@ -1,0 +1,2 @@
+add_library(drawmeter_stream_sources STATIC list.c)
+target_link_libraries(drawmeter_stream_sources PUBLIC drawmeter_tables)

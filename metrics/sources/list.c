@@ -1,0 +1,5 @@
+#include "metrics/source.h"
+
+dm_probe_function *const dm_stream_probes[] = {
+    NULL,
+};

@@ -1,0 +1,115 @@
+#include "metrics/stream.h"
+
+#include "base/thread.h"
+#include "metrics/timeline.h"
+
+/* Pages are touched only as samples arrive. At 1 kHz and 256 inputs this holds four seconds. */
+enum { TIMELINE_BYTES = 16 << 20 };
+
+struct dm_stream {
+    struct dm_config config;
+    struct dm_sampler *sampler;
+    pthread_t thread;
+    bool has_thread;
+
+    pthread_mutex_t mutex; /* Guards the rest. */
+    pthread_cond_t wake;
+    struct dm_timeline timeline;
+    uint64_t *sums;
+    bool is_awaited, is_stopping;
+};
+
+static void *poll_until_stopped(void *argument)
+{
+    struct dm_stream *stream = argument;
+    uint64_t due = dm_deadline(stream->sampler->period);
+    pthread_mutex_lock(&stream->mutex);
+    while (!stream->is_stopping) {
+        if (!stream->is_awaited && dm_now() < due) {
+            dm_condition_wait(&stream->wake, &stream->mutex, due);
+            continue;
+        }
+        stream->is_awaited = false;
+        due = dm_deadline(stream->sampler->period);
+        pthread_mutex_unlock(&stream->mutex);
+        stream->sampler->poll(stream->sampler, stream);
+        pthread_mutex_lock(&stream->mutex);
+    }
+    pthread_mutex_unlock(&stream->mutex);
+    return NULL;
+}
+
+static bool begin_sampling(struct dm_stream *stream, struct dm_source *source, const struct dm_config *config,
+                           struct dm_error *error)
+{
+    stream->sums = calloc(config->input_count + 1, sizeof(*stream->sums));
+    if (!stream->sums || !dm_config_copy(&stream->config, config) ||
+        !dm_timeline_init(&stream->timeline, config->input_count, TIMELINE_BYTES))
+        return DM_FAIL_MEMORY(error);
+
+    stream->sampler = source->ops->start(source, &stream->config, error);
+    if (!stream->sampler)
+        return false;
+    stream->sampler->poll(stream->sampler, stream);
+    stream->has_thread = dm_thread_start(&stream->thread, "drawmeter-poll", poll_until_stopped, stream);
+    return stream->has_thread || DM_FAIL(error, "cannot start a thread");
+}
+
+struct dm_stream *dm_stream_start(struct dm_source *source, const struct dm_config *config,
+                                  struct dm_error *error)
+{
+    struct dm_stream *stream = calloc(1, sizeof(*stream));
+    if (stream ? begin_sampling(stream, source, config, error) : DM_FAIL_MEMORY(error))
+        return stream;
+    dm_stream_stop(stream);
+    return NULL;
+}
+
+void dm_stream_stop(struct dm_stream *stream)
+{
+    if (!stream)
+        return;
+    if (stream->has_thread) {
+        pthread_mutex_lock(&stream->mutex);
+        stream->is_stopping = true;
+        pthread_cond_signal(&stream->wake);
+        pthread_mutex_unlock(&stream->mutex);
+        pthread_join(stream->thread, NULL);
+    }
+    if (stream->sampler)
+        stream->sampler->stop(stream->sampler);
+    dm_timeline_finish(&stream->timeline);
+    dm_config_finish(&stream->config);
+    free(stream->sums);
+    free(stream);
+}
+
+void dm_stream_add(struct dm_stream *stream, uint64_t time, const uint64_t *deltas, uint8_t status)
+{
+    pthread_mutex_lock(&stream->mutex);
+    dm_timeline_add(&stream->timeline, time, deltas, status);
+    pthread_mutex_unlock(&stream->mutex);
+}
+
+bool dm_stream_has_reached(struct dm_stream *stream, uint64_t time)
+{
+    pthread_mutex_lock(&stream->mutex);
+    bool has_reached = dm_timeline_end(&stream->timeline) >= time;
+    if (!has_reached) {
+        stream->is_awaited = true;
+        pthread_cond_signal(&stream->wake);
+    }
+    pthread_mutex_unlock(&stream->mutex);
+    return has_reached;
+}
+
+void dm_stream_sum(struct dm_stream *stream, uint64_t begin, uint64_t end, struct dm_deltas *deltas)
+{
+    pthread_mutex_lock(&stream->mutex);
+    uint8_t status = dm_timeline_sum(&stream->timeline, begin, end, stream->sums);
+    for (uint32_t i = 0; i < stream->config.input_count; i++) {
+        deltas->values[stream->config.inputs[i]] = stream->sums[i];
+        deltas->status[stream->config.inputs[i]] |= status;
+    }
+    pthread_mutex_unlock(&stream->mutex);
+}
