@@ -36,3 +36,8 @@ endif()
 
 add_subdirectory(base)
 add_subdirectory(metrics)
+add_subdirectory(layer/vulkan)
+add_subdirectory(cli)
+if(DRAWMETER_SAMPLES)
+    add_subdirectory(samples)
+endif()

@@ -8,7 +8,9 @@
 
 #include "base/array.h"
 
-enum { PAGE_BYTES = 4000 };
+enum {
+    PAGE_BYTES = 4000
+};
 
 struct dm_arena_page {
     struct dm_arena_page *next;

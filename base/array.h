@@ -28,7 +28,7 @@
     (DM_RESERVE(array, 1) ? ((array)->items[(array)->count++] = (__VA_ARGS__), true) : false)
 
 #define DM_EACH(item, array) \
-    for (__typeof__(*(array)->items) *item = (array)->items; item && item != (array)->items + (array)->count; \
-         item++)
+    for (__typeof__(*(array)->items) *item = (array)->items; \
+         item && item != (array)->items + (array)->count; item++)
 
 bool dm_array_grow(void *items_pointer, uint32_t *capacity, uint64_t needed, size_t item_size);

@@ -2,7 +2,10 @@
 
 #include <stdlib.h>
 
-enum { FIRST_SIZE = 32, ENTRIES_PER_KEY = 4 };
+enum {
+    FIRST_SIZE = 32,
+    ENTRIES_PER_KEY = 4
+};
 
 static void place(struct dm_map_table *table, uint64_t key, uintptr_t value)
 {

@@ -88,7 +88,8 @@ static bool add_provider(struct dm_catalog *catalog, struct dm_counter *counter,
 }
 
 static bool add_counter(struct dm_catalog *catalog, struct dm_source *source,
-                        const struct dm_counter_info *info, const struct dm_provider *provider, bool is_listed)
+                        const struct dm_counter_info *info, const struct dm_provider *provider,
+                        bool is_listed)
 {
     if (find(catalog, info->id))
         return true;
@@ -112,10 +113,12 @@ static bool add_long_id(struct dm_catalog *catalog, struct dm_source *source, st
         return true;
     info.id = dm_arena_printf(&catalog->arena, "%s.%s%s", prefix, dm_table_text(table, provider->set->symbol),
                               info.id + length);
-    return info.id && (strlen(info.id) > DM_TEXT_LIMIT || add_counter(catalog, source, &info, provider, is_listed));
+    return info.id &&
+           (strlen(info.id) > DM_TEXT_LIMIT || add_counter(catalog, source, &info, provider, is_listed));
 }
 
-static bool add_member(struct dm_catalog *catalog, struct dm_source *source, const struct dm_provider *provider)
+static bool add_member(struct dm_catalog *catalog, struct dm_source *source,
+                       const struct dm_provider *provider)
 {
     const struct dm_table *table = provider->binding->table;
     const struct dm_table_counter *stored = &dm_table_counters(table)[provider->member->counter];
@@ -138,8 +141,8 @@ static bool add_member(struct dm_catalog *catalog, struct dm_source *source, con
     return add_long_id(catalog, source, info, provider, differs);
 }
 
-bool dm_catalog_add_set(struct dm_catalog *catalog, struct dm_source *source, const struct dm_binding *binding,
-                        const struct dm_table_set *set)
+bool dm_catalog_add_set(struct dm_catalog *catalog, struct dm_source *source,
+                        const struct dm_binding *binding, const struct dm_table_set *set)
 {
     bool set_is_available;
     if (!dm_binding_test(binding, set->available, &set_is_available))

@@ -51,8 +51,8 @@ const struct dm_binding *dm_binding_create(struct dm_arena *arena, const struct 
  * measure it. In a table with a prefix, `prefix.Set.Symbol` names each member, and is listed for those
  * whose definition differs.
  */
-bool dm_catalog_add_set(struct dm_catalog *catalog, struct dm_source *source, const struct dm_binding *binding,
-                        const struct dm_table_set *set);
+bool dm_catalog_add_set(struct dm_catalog *catalog, struct dm_source *source,
+                        const struct dm_binding *binding, const struct dm_table_set *set);
 bool dm_catalog_add_table(struct dm_catalog *catalog, struct dm_source *source,
                           const struct dm_binding *binding);
 /* A counter found at run time: one input, times `scale` unless that is 0. Its text is copied. */

@@ -56,7 +56,8 @@ static bool test_fit(const struct plan *plan, uint32_t pass, uint32_t last, bool
         if (plan->placements[i]->pass == pass)
             dm_provider_compile(plan->placements[i]->provider, &program);
     }
-    struct dm_config config = {.binding = plan->passes.items[pass].binding, .set = plan->passes.items[pass].set};
+    struct dm_config config = {.binding = plan->passes.items[pass].binding,
+                               .set = plan->passes.items[pass].set};
     bool tested = dm_config_from_program(&config, &program);
     *fits = tested && source->ops->fits(source, &config);
     dm_config_finish(&config);

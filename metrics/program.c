@@ -61,7 +61,8 @@ static uint32_t add_operation(struct dm_program *program, enum dm_operation oper
         return add_constant(program, dm_operate(operation, values[a], values[b], values[c]));
 
     target = add_register(program, key, dm_integer(0), false);
-    program->failed |= !DM_PUSH(&program->instructions, (struct dm_instruction){operation, target, {a, b, c}});
+    program->failed |=
+        !DM_PUSH(&program->instructions, (struct dm_instruction){operation, target, {a, b, c}});
     return target;
 }
 
@@ -144,7 +145,7 @@ void dm_program_finish(struct dm_program *program)
 bool dm_binding_test(const struct dm_binding *binding, uint32_t condition, bool *holds)
 {
     *holds = true;
-    if (condition == DM_NO_NODE)
+    if (condition == DM_NO_NODE || !binding->variables)
         return true;
 
     struct dm_program program = {0};

@@ -13,8 +13,8 @@
 /* A table on one device. */
 struct dm_binding {
     const struct dm_table *table;
-    const union dm_value *variables;
-    uint32_t first_input; /* Where the table's inputs begin among its source's. */
+    const union dm_value *variables; /* NULL lists a table without a device: every condition holds. */
+    uint32_t first_input;            /* Where the table's inputs begin among its source's. */
 };
 
 struct dm_instruction {

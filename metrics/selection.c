@@ -16,7 +16,8 @@ static bool compile_step(struct dm_step *step, const struct dm_placement *placem
 {
     for (uint32_t position = 0; position < count; position++) {
         const struct dm_placement *placement = &placements[position];
-        if (!placement->provider || placement->counter->source != step->source || placement->pass != step->pass)
+        if (!placement->provider || placement->counter->source != step->source ||
+            placement->pass != step->pass)
             continue;
         if (placement->provider->set) {
             step->config.binding = placement->provider->binding;

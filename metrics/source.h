@@ -59,7 +59,9 @@ struct dm_finding {
     const char *fix; /* NULL when there is nothing the user can do. */
 };
 
-enum { DM_SOURCE_LIMIT = 8 };
+enum {
+    DM_SOURCE_LIMIT = 8
+};
 
 /* What a source is told about a GPU, and what it answers. */
 struct dm_probe {

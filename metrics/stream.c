@@ -4,7 +4,9 @@
 #include "metrics/timeline.h"
 
 /* Pages are touched only as samples arrive. At 1 kHz and 256 inputs this holds four seconds. */
-enum { TIMELINE_BYTES = 16 << 20 };
+enum {
+    TIMELINE_BYTES = 16 << 20
+};
 
 struct dm_stream {
     struct dm_config config;

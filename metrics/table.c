@@ -24,7 +24,8 @@ static bool is_text(const struct dm_table *table, uint32_t offset)
 
 static bool is_short_text(const struct dm_table *table, uint32_t offset)
 {
-    return is_text(table, offset) && strnlen(dm_table_text(table, offset), DM_TEXT_LIMIT + 1) <= DM_TEXT_LIMIT;
+    return is_text(table, offset) &&
+           strnlen(dm_table_text(table, offset), DM_TEXT_LIMIT + 1) <= DM_TEXT_LIMIT;
 }
 
 static bool is_optional_node(const struct dm_table *table, uint32_t node)

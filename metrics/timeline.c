@@ -2,7 +2,9 @@
 
 #include "base/array.h"
 
-enum { STATUS_BITS = 6 };
+enum {
+    STATUS_BITS = 6
+};
 
 struct row {
     uint64_t time;

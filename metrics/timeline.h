@@ -17,7 +17,9 @@ struct dm_timeline {
 };
 
 /* A range that holds fewer samples than this is interpolation, not measurement. */
-enum { DM_SAMPLES_FOR_MEASUREMENT = 10 };
+enum {
+    DM_SAMPLES_FOR_MEASUREMENT = 10
+};
 
 /* False when memory ran out. */
 bool dm_timeline_init(struct dm_timeline *timeline, uint32_t width, size_t bytes);

@@ -53,7 +53,9 @@ enum dm_counter_flag {
 };
 
 /* The longest ID, name, category or description in bytes: what Vulkan's structures hold. */
-enum { DM_TEXT_LIMIT = 255 };
+enum {
+    DM_TEXT_LIMIT = 255
+};
 
 /* A source's raw values for one range, and the dm_status of each, indexed by input. */
 struct dm_deltas {

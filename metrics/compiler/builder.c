@@ -67,7 +67,8 @@ static uint32_t add_node(struct dm_builder *builder, struct dm_table_node node, 
 
 uint32_t dm_builder_constant(struct dm_builder *builder, enum dm_type type, union dm_value value)
 {
-    struct dm_table_node node = {DM_OP_CONSTANT, 0, {(uint32_t)value.integer, (uint32_t)(value.integer >> 32)}};
+    struct dm_table_node node = {
+        DM_OP_CONSTANT, 0, {(uint32_t)value.integer, (uint32_t)(value.integer >> 32)}};
     return add_node(builder, node, (struct dm_node_facts){value.integer, type, false});
 }
 
@@ -105,8 +106,8 @@ uint32_t dm_builder_convert(struct dm_builder *builder, uint32_t node, enum dm_t
 {
     if (dm_builder_type(builder, node) == type)
         return node;
-    return dm_builder_operation(builder, type == DM_TYPE_FLOAT64 ? DM_OP_TO_REAL : DM_OP_TO_INTEGER, type, node,
-                                0, 0);
+    return dm_builder_operation(builder, type == DM_TYPE_FLOAT64 ? DM_OP_TO_REAL : DM_OP_TO_INTEGER, type,
+                                node, 0, 0);
 }
 
 uint32_t dm_builder_truth(struct dm_builder *builder, uint32_t node)
@@ -125,8 +126,8 @@ struct dm_slice dm_builder_end_registers(struct dm_builder *builder, uint32_t fi
     struct dm_slice list = {first, builder->registers.count - first};
     if (!list.count)
         return list;
-    uint64_t key =
-        dm_hash(builder->registers.items + first, list.count * sizeof(struct dm_table_register), SEED_REGISTERS);
+    uint64_t key = dm_hash(builder->registers.items + first, list.count * sizeof(struct dm_table_register),
+                           SEED_REGISTERS);
     if (!claim(builder, key, first, &list.first))
         builder->registers.count = first;
     return list;
@@ -154,7 +155,8 @@ struct dm_table *dm_builder_link(const struct dm_builder *builder)
     table->size = (uint32_t)size;
 #define X(section, type) \
     if (header.section.count) \
-        memcpy((char *)table + header.section.first, builder->section.items, header.section.count * sizeof(type));
+        memcpy((char *)table + header.section.first, builder->section.items, \
+               header.section.count * sizeof(type));
     DM_TABLE_SECTIONS(X)
 #undef X
     table->checksum = dm_table_checksum(table);

@@ -29,7 +29,8 @@ static bool read_each(struct compilation *compilation, json_t *array, const char
         if (read(compilation, entry, error))
             continue;
         const char *name = json_string_value(json_object_get(entry, identity));
-        return name ? DM_FAIL_IN(error, "%s \"%.255s\"", noun, name) : DM_FAIL_IN(error, "%s %zu", noun, i + 1);
+        return name ? DM_FAIL_IN(error, "%s \"%.255s\"", noun, name)
+                    : DM_FAIL_IN(error, "%s %zu", noun, i + 1);
     }
     return dm_fields_check_type(field, array, JSON_ARRAY, error);
 }
@@ -71,7 +72,8 @@ static bool read_bank(struct dm_builder *builder, const char *name, json_t *json
         !dm_fields_unpack(json, error, "{s?I s?o}", "count", &count, "properties", &properties))
         return false;
     if (count < 1 || count > DM_INPUT_LIMIT - builder->header.input_count)
-        return DM_FAIL(error, "its count must be at least 1, and a table has at most %d inputs", DM_INPUT_LIMIT);
+        return DM_FAIL(error, "its count must be at least 1, and a table has at most %d inputs",
+                       DM_INPUT_LIMIT);
 
     struct dm_table_bank bank = {.name = dm_builder_text(builder, name),
                                  .inputs = {builder->header.input_count, (uint32_t)count}};

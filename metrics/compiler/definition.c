@@ -89,7 +89,8 @@ bool dm_definition_read(struct dm_definition *definition, json_t *json, struct d
                           &definition->equation, "available", &definition->available, "maximum",
                           &definition->maximum) ||
         !check_id(definition->id, error) || !dm_fields_check_length("ID", definition->id, error) ||
-        !dm_fields_check_length("name", name, error) || !dm_fields_check_length("category", category, error) ||
+        !dm_fields_check_length("name", name, error) ||
+        !dm_fields_check_length("category", category, error) ||
         !dm_fields_check_length("description", description, error) || !read_unit(definition, unit, error) ||
         !dm_definition_type(type_name, &type, error) || !read_flags(definition, flags, error))
         return false;

@@ -5,7 +5,9 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { NESTING_LIMIT = 200 };
+enum {
+    NESTING_LIMIT = 200
+};
 
 struct parser {
     struct dm_equation_scope *scope;
@@ -102,7 +104,8 @@ static bool combine(struct parser *parser, const struct binary *binary, uint32_t
     uint32_t b = binary->rule == TRUTHS ? dm_builder_truth(builder, right) : right;
     enum dm_type type = wider_type(builder, a, b);
     if (binary->rule == INTEGERS && type != DM_TYPE_UINT64)
-        return DM_FAIL(parser->error, "\"%s\" needs integers; write uint(...) around the float", binary->symbol);
+        return DM_FAIL(parser->error, "\"%s\" needs integers; write uint(...) around the float",
+                       binary->symbol);
     if (binary->rule != WIDEN)
         type = binary->rule == REALS ? DM_TYPE_FLOAT64 : DM_TYPE_UINT64;
 
@@ -119,7 +122,8 @@ static bool combine(struct parser *parser, const struct binary *binary, uint32_t
 static bool parse_name(struct parser *parser, char name[DM_TEXT_LIMIT + 1])
 {
     size_t length = 0;
-    while (isalnum((unsigned char)parser->at[length]) || parser->at[length] == '_' || parser->at[length] == '.')
+    while (isalnum((unsigned char)parser->at[length]) || parser->at[length] == '_' ||
+           parser->at[length] == '.')
         length++;
     if (!length || length > DM_TEXT_LIMIT)
         return fail_expecting(parser, length ? "a shorter name" : "a number or a name");

@@ -73,7 +73,8 @@ static bool refuse_counter(struct dm_equation_scope *scope, const char *name, ui
     return DM_FAIL(error, "\"%s\" is not a device variable, which would start with \"$\"", name);
 }
 
-bool dm_condition_compile(struct dm_builder *builder, const char *text, uint32_t *node, struct dm_error *error)
+bool dm_condition_compile(struct dm_builder *builder, const char *text, uint32_t *node,
+                          struct dm_error *error)
 {
     struct dm_equation_scope scope = {.builder = builder, .find_counter = refuse_counter};
     *node = DM_NO_NODE;
@@ -87,7 +88,8 @@ bool dm_condition_compile(struct dm_builder *builder, const char *text, uint32_t
     return true;
 }
 
-static uint32_t to_stored_unit(struct dm_builder *builder, const struct dm_definition *definition, uint32_t node)
+static uint32_t to_stored_unit(struct dm_builder *builder, const struct dm_definition *definition,
+                               uint32_t node)
 {
     if (definition->factor == 1 || node == DM_NO_NODE)
         return node;
@@ -136,7 +138,8 @@ static bool for_each_member(struct set_scope *set, struct member *members, uint3
 {
     for (uint32_t i = 0; i < count; i++) {
         if (!visit(set, &members[i], error))
-            return DM_FAIL_IN(error, "counter \"%s\"", (set->culprit ? set->culprit : &members[i])->definition->key);
+            return DM_FAIL_IN(error, "counter \"%s\"",
+                              (set->culprit ? set->culprit : &members[i])->definition->key);
     }
     return true;
 }

@@ -7,4 +7,5 @@
 bool dm_members_compile(struct dm_builder *builder, const struct dm_definition *const *definitions,
                         uint32_t count, const char *prefix, struct dm_error *error);
 /* A condition on device variables alone. NULL text gives DM_NO_NODE. */
-bool dm_condition_compile(struct dm_builder *builder, const char *text, uint32_t *node, struct dm_error *error);
+bool dm_condition_compile(struct dm_builder *builder, const char *text, uint32_t *node,
+                          struct dm_error *error);

@@ -1,0 +1,38 @@
+include_guard()
+include(Settings)
+
+# Writes both manifests under `output`/vulkan. They name the library by a relative path, so an
+# installation can be moved.
+function(drawmeter_write_manifests output data_directory library_directory)
+    file(RELATIVE_PATH library_path ${data_directory}/vulkan/explicit_layer.d
+         ${library_directory}/libVkLayer_DRAWMETER_perf.so)
+    math(EXPR library_arch "${CMAKE_SIZEOF_VOID_P} * 8")
+    file(STRINGS ${PROJECT_SOURCE_DIR}/layer/vulkan/generated/commands.inc notice LIMIT_COUNT 1)
+    string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" api_version "${notice}")
+    file(READ ${PROJECT_SOURCE_DIR}/json/settings.json settings)
+
+    set(layer_name VK_LAYER_DRAWMETER_perf)
+    set(activation "")
+    configure_file(${PROJECT_SOURCE_DIR}/json/layer.json.in
+                   ${output}/vulkan/explicit_layer.d/VkLayer_DRAWMETER_perf.json @ONLY)
+    set(layer_name VK_LAYER_DRAWMETER_perf_implicit)
+    set(activation [=[
+
+    "enable_environment": {"DRAWMETER": "1"},
+    "disable_environment": {"DRAWMETER_DISABLE": "1"},]=])
+    configure_file(${PROJECT_SOURCE_DIR}/json/layer.json.in
+                   ${output}/vulkan/implicit_layer.d/VkLayer_DRAWMETER_perf_implicit.json @ONLY)
+endfunction()
+
+# Builds the layer, with the given source lists, into `prefix`/lib and `prefix`/share.
+function(drawmeter_add_layer target prefix)
+    add_library(${target} MODULE ${ARGN})
+    target_link_libraries(${target} PRIVATE drawmeter_vulkan)
+    set(exports ${PROJECT_SOURCE_DIR}/layer/vulkan/exports.map)
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME VkLayer_DRAWMETER_perf
+                          LIBRARY_OUTPUT_DIRECTORY ${prefix}/lib LINK_DEPENDS ${exports})
+    # nodelete: a warning stays said once across instances, and a thread never outlives its code.
+    target_link_options(${target} PRIVATE LINKER:--version-script=${exports} LINKER:-Bsymbolic-functions
+                        LINKER:-z,nodelete LINKER:-z,defs LINKER:--as-needed)
+    drawmeter_write_manifests(${prefix}/share ${prefix}/share ${prefix}/lib)
+endfunction()

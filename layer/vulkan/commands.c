@@ -1,0 +1,108 @@
+#include "layer/vulkan/commands.h"
+
+#include <string.h>
+
+#include "base/log.h"
+#include "layer/vulkan/range.h"
+#include "layer/vulkan/render_pass.h"
+
+/* The class is a constant in each hook, so all but one branch disappear. */
+__attribute__((always_inline)) static inline void tally(struct dm_command_buffer *buffer,
+                                                        enum dm_command_class class)
+{
+    if (class == DM_CLASS_DRAW || class == DM_CLASS_MESH_DRAW)
+        buffer->tally[DM_TALLY_DRAWS]++;
+    else if (class == DM_CLASS_DISPATCH || class == DM_CLASS_TRACE_RAYS)
+        buffer->tally[DM_TALLY_DISPATCHES]++;
+    else if (class == DM_CLASS_BARRIER)
+        buffer->tally[DM_TALLY_BARRIERS]++;
+    else if (class == DM_CLASS_OPAQUE)
+        buffer->has_opaque_work = true;
+}
+
+static inline bool changes_scope(enum dm_command_class class)
+{
+    return class >= DM_CLASS_END_PASS;
+}
+
+static void watch_before(struct dm_command_buffer *buffer, enum dm_command_class class)
+{
+    if (changes_scope(class))
+        dm_ranges_leave_scope(buffer, class == DM_CLASS_BAR_QUERIES);
+    else
+        dm_ranges_before_command(buffer, class);
+}
+
+static void watch_after(struct dm_command_buffer *buffer, enum dm_command_class class)
+{
+    if (class == DM_CLASS_END_PASS)
+        dm_render_pass_ended(buffer);
+    else if (changes_scope(class))
+        dm_ranges_enter_scope(buffer, class == DM_CLASS_BAR_QUERIES);
+    else
+        dm_ranges_after_command(buffer);
+}
+
+/* The watched half stands apart so that the hook itself saves no registers and ends in a jump. */
+#define DM_COMMAND(name, class, parameters, arguments) \
+    typedef void(VKAPI_PTR * name##_function) parameters; \
+    __attribute__((noinline)) static void watch_##name parameters \
+    { \
+        struct dm_command_buffer *buffer = dm_command_buffer_of(handle); \
+        watch_before(buffer, DM_CLASS_##class); \
+        ((name##_function)buffer->next_commands[DM_COMMAND_##name]) arguments; \
+        watch_after(buffer, DM_CLASS_##class); \
+    } \
+    static VKAPI_ATTR void VKAPI_CALL hook_##name parameters \
+    { \
+        struct dm_command_buffer *buffer = dm_command_buffer_of(handle); \
+        tally(buffer, DM_CLASS_##class); \
+        if (changes_scope(DM_CLASS_##class) || DM_UNLIKELY(buffer->is_watched)) \
+            watch_##name arguments; \
+        else \
+            ((name##_function)buffer->next_commands[DM_COMMAND_##name]) arguments; \
+    }
+#define DM_PLAIN_COMMAND(name)
+#include "layer/vulkan/generated/commands.inc"
+#undef DM_COMMAND
+#undef DM_PLAIN_COMMAND
+
+static const struct known_command {
+    const char *name;
+    PFN_vkVoidFunction hook;
+    enum dm_command_index index;
+} known_commands[] = {
+#define DM_COMMAND(name, ...) {#name, (PFN_vkVoidFunction)hook_##name, DM_COMMAND_##name},
+#define DM_PLAIN_COMMAND(name) {#name, NULL, DM_COMMAND_COUNT},
+#include "layer/vulkan/generated/commands.inc"
+#undef DM_COMMAND
+#undef DM_PLAIN_COMMAND
+};
+
+void dm_commands_load(struct dm_device *device)
+{
+    for (size_t i = 0; i < DM_COUNT_OF(known_commands); i++) {
+        const struct known_command *command = &known_commands[i];
+        if (command->hook)
+            device->next_commands[command->index] =
+                device->next.GetDeviceProcAddr(device->handle, command->name);
+    }
+}
+
+static int compare_name(const void *name, const void *command)
+{
+    return strcmp(name, ((const struct known_command *)command)->name);
+}
+
+PFN_vkVoidFunction dm_command_resolve(struct dm_device *device, const char *name, PFN_vkVoidFunction next)
+{
+    if (strncmp(name, "vkCmd", strlen("vkCmd")) != 0)
+        return next;
+    const struct known_command *command =
+        bsearch(name, known_commands, DM_COUNT_OF(known_commands), sizeof(*command), compare_name);
+    if (!command) {
+        device->has_unknown_commands = true;
+        dm_warn("%s is newer than this layer; counts that it could affect are flagged partial", name);
+    }
+    return command && command->hook ? command->hook : next;
+}

@@ -1,0 +1,57 @@
+/* Vulkan, with what the layer needs from registries newer than the oldest headers that it builds with. */
+#pragma once
+
+#define VK_NO_PROTOTYPES
+#include <vulkan/vulkan.h>
+
+#include <stdint.h>
+
+#define DM_STRUCTURE_TYPE_LAYER_SETTINGS ((VkStructureType)1000496000)
+#define DM_RENDERING_CONTENTS_INLINE_BIT 0x10
+
+#ifndef VK_EXT_layer_settings
+typedef enum {
+    VK_LAYER_SETTING_TYPE_BOOL32_EXT,
+    VK_LAYER_SETTING_TYPE_INT32_EXT,
+    VK_LAYER_SETTING_TYPE_INT64_EXT,
+    VK_LAYER_SETTING_TYPE_UINT32_EXT,
+    VK_LAYER_SETTING_TYPE_UINT64_EXT,
+    VK_LAYER_SETTING_TYPE_FLOAT32_EXT,
+    VK_LAYER_SETTING_TYPE_FLOAT64_EXT,
+    VK_LAYER_SETTING_TYPE_STRING_EXT,
+} VkLayerSettingTypeEXT;
+
+typedef struct {
+    const char *pLayerName, *pSettingName;
+    VkLayerSettingTypeEXT type;
+    uint32_t valueCount;
+    const void *pValues;
+} VkLayerSettingEXT;
+
+typedef struct {
+    VkStructureType sType;
+    const void *pNext;
+    uint32_t settingCount;
+    const VkLayerSettingEXT *pSettings;
+} VkLayerSettingsCreateInfoEXT;
+#endif
+
+#ifndef VK_EXT_shader_object
+VK_DEFINE_NON_DISPATCHABLE_HANDLE(VkShaderEXT)
+typedef void(VKAPI_PTR *PFN_vkCmdBindShadersEXT)(VkCommandBuffer, uint32_t, const VkShaderStageFlagBits *,
+                                                 const VkShaderEXT *);
+#endif
+
+#ifndef VK_KHR_device_address_commands
+typedef struct VkStridedDeviceAddressRangeKHR VkStridedDeviceAddressRangeKHR;
+typedef void(VKAPI_PTR *PFN_vkCmdCopyQueryPoolResultsToMemoryKHR)(VkCommandBuffer, VkQueryPool, uint32_t,
+                                                                  uint32_t,
+                                                                  const VkStridedDeviceAddressRangeKHR *,
+                                                                  VkFlags, VkQueryResultFlags);
+#endif
+
+/* A handle as a map key. A non-dispatchable one is a pointer or an integer, depending on the ABI. */
+#define DM_KEY(handle) ((uint64_t)(handle))
+#define DM_POINTER_KEY(pointer) ((uint64_t)(uintptr_t)(pointer))
+/* The loader's dispatch pointer, which an instance or a device shares with its children. */
+#define DM_DISPATCH_KEY(handle) DM_POINTER_KEY(*(void *const *)(handle))

@@ -1,0 +1,212 @@
+#include "layer/vulkan/device.h"
+
+#include "base/log.h"
+#include "base/thread.h"
+#include "layer/vulkan/command_buffer.h"
+#include "layer/vulkan/device_request.h"
+#include "layer/vulkan/entry.h"
+#include "layer/vulkan/profiling_lock.h"
+#include "layer/vulkan/query_pool.h"
+#include "layer/vulkan/quirks.h"
+#include "layer/vulkan/scheduler.h"
+
+static struct dm_map devices;
+
+struct dm_device *dm_device_of(const void *handle)
+{
+    return dm_map_pointer(&devices, DM_DISPATCH_KEY(handle));
+}
+
+struct dm_channel *dm_device_channel(struct dm_device *device, const struct dm_source *source)
+{
+    for (uint32_t i = 0; i < device->channel_count; i++) {
+        if (device->channels[i].source == source)
+            return &device->channels[i];
+    }
+    return NULL;
+}
+
+VkResult dm_device_check(struct dm_device *device, VkResult result)
+{
+    if (result == VK_ERROR_DEVICE_LOST)
+        device->is_lost = true;
+    return result;
+}
+
+static VkLayerDeviceCreateInfo *find_loader_info(const VkDeviceCreateInfo *info, VkLayerFunction function)
+{
+    VkLayerDeviceCreateInfo *node = (void *)info->pNext;
+    while (node && (node->sType != VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO || node->function != function))
+        node = (void *)node->pNext;
+    return node;
+}
+
+/* Takes our link from the loader's chain, and unlinks the copy of us that the other manifest loaded. */
+static VkLayerDeviceLink take_link(VkLayerDeviceCreateInfo *node)
+{
+    VkLayerDeviceLink *ours = node->u.pLayerInfo;
+    for (VkLayerDeviceLink *link = ours; link; link = link->pNext) {
+        if (link->pfnNextGetDeviceProcAddr == dm_get_device_proc_addr)
+            *link = *link->pNext;
+    }
+    node->u.pLayerInfo = ours->pNext;
+    return *ours;
+}
+
+/* An alias resolves only if its extension is enabled, whereas old drivers hand out any core name. */
+static PFN_vkVoidFunction resolve(const struct dm_device *device, const char *name)
+{
+    static const char *const suffixes[] = {"KHR", "EXT", ""};
+    PFN_vkVoidFunction function = NULL;
+    for (size_t i = 0; !function && i < DM_COUNT_OF(suffixes); i++) {
+        char alias[96];
+        snprintf(alias, sizeof(alias), "%s%s", name, suffixes[i]);
+        function = device->next.GetDeviceProcAddr(device->handle, alias);
+    }
+    return function;
+}
+
+static bool add_queues(struct dm_device *device, const VkDeviceQueueCreateInfo *info)
+{
+    bool is_new_family = true;
+    DM_EACH (family, &device->families)
+        is_new_family &= *family != info->queueFamilyIndex;
+    if ((is_new_family && !DM_PUSH(&device->families, info->queueFamilyIndex)) ||
+        !DM_RESERVE(&device->queues, info->queueCount))
+        return false;
+
+    for (uint32_t i = 0; i < info->queueCount; i++) {
+        struct dm_queue *queue = &device->queues.items[device->queues.count++];
+        *queue = (struct dm_queue){.family = info->queueFamilyIndex};
+        VkDeviceQueueInfo2 which = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_INFO_2, NULL, info->flags, queue->family,
+                                    i};
+        if (info->flags)
+            device->next.GetDeviceQueue2(device->handle, &which, &queue->handle);
+        else
+            device->next.GetDeviceQueue(device->handle, queue->family, i, &queue->handle);
+    }
+    return true;
+}
+
+static bool start_measuring(struct dm_device *device, struct dm_gpu *gpu,
+                            const struct dm_device_request *request)
+{
+#define X(name) device->next.name = (PFN_vk##name)resolve(device, "vk" #name);
+    DM_DEVICE_FUNCTIONS(X)
+#undef X
+    dm_commands_load(device);
+    device->gpu = gpu;
+    device->disabled_inputs = request->disabled_inputs;
+    device->has_mesh_queries = request->has_mesh_queries;
+    device->needs_spare_timestamps = dm_gpu_needs_spare_timestamps(gpu);
+    device->serializes = dm_setting_number(&gpu->instance->settings, DM_SETTING_SERIALIZE);
+    device->wait_limit =
+        (uint64_t)dm_setting_number(&gpu->instance->settings, DM_SETTING_WAIT_LIMIT_MS) * DM_MILLISECOND;
+    device->can_gate = request->has_timeline_semaphores && gpu->probe.source_count;
+    dm_builtin_kinds_init(device->builtin_kinds, device);
+
+    for (uint32_t i = 0; i < request->info.queueCreateInfoCount; i++) {
+        if (!add_queues(device, &request->info.pQueueCreateInfos[i]))
+            return false;
+    }
+    for (; device->channel_count < gpu->probe.source_count; device->channel_count++) {
+        uint32_t i = device->channel_count;
+        if (!dm_channel_init(&device->channels[i], gpu->probe.sources[i], device))
+            return false;
+    }
+    dm_inform("measuring %s", gpu->properties.deviceName);
+    return true;
+}
+
+static void stop_measuring(struct dm_device *device)
+{
+    dm_scheduler_finish(device);
+    dm_profiling_lock_abandon(device);
+    dm_command_pools_finish(device);
+    dm_recordings_finish(device);
+    dm_query_pools_finish(device);
+    for (uint32_t i = 0; i < device->channel_count; i++)
+        dm_channel_finish(&device->channels[i]);
+    for (int i = 0; i < DM_BUILTIN_KINDS; i++)
+        dm_slot_kind_finish(&device->builtin_kinds[i]);
+    dm_readback_heap_finish(device);
+    dm_map_finish(&device->render_passes, free);
+    dm_map_finish(&device->pipelines, NULL);
+    dm_map_finish(&device->multisampled_images, NULL);
+    dm_map_finish(&device->image_views, NULL);
+    dm_map_finish(&device->timeline_semaphores, NULL);
+    dm_map_finish(&device->gated_signals, NULL);
+    free(device->queues.items);
+    free(device->families.items);
+}
+
+static VKAPI_ATTR void VKAPI_CALL destroy_device(VkDevice handle, const VkAllocationCallbacks *allocator)
+{
+    if (!handle)
+        return;
+    struct dm_device *device = (void *)dm_map_remove(&devices, DM_DISPATCH_KEY(handle));
+    if (device->gpu)
+        stop_measuring(device);
+    device->next.DestroyDevice(handle, allocator);
+    free(device);
+}
+
+/* Takes a device that the driver has created, and destroys it on failure. */
+static VkResult adopt(struct dm_device *device, struct dm_gpu *gpu, const struct dm_device_request *request,
+                      const VkAllocationCallbacks *allocator)
+{
+    device->next.DestroyDevice =
+        (PFN_vkDestroyDevice)device->next.GetDeviceProcAddr(device->handle, "vkDestroyDevice");
+    if ((!gpu || start_measuring(device, gpu, request)) &&
+        dm_map_insert(&devices, DM_DISPATCH_KEY(device->handle), (uintptr_t)device))
+        return VK_SUCCESS;
+    if (gpu)
+        stop_measuring(device);
+    device->next.DestroyDevice(device->handle, allocator);
+    return VK_ERROR_OUT_OF_HOST_MEMORY;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
+                                                    const VkAllocationCallbacks *allocator, VkDevice *handle)
+{
+    VkLayerDeviceCreateInfo *links = find_loader_info(info, VK_LAYER_LINK_INFO);
+    VkLayerDeviceCreateInfo *callback = find_loader_info(info, VK_LOADER_DATA_CALLBACK);
+    if (!links || !callback)
+        return VK_ERROR_INITIALIZATION_FAILED;
+    VkLayerDeviceLink link = take_link(links);
+    struct dm_device *device = calloc(1, sizeof(*device));
+    if (!device)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    device->next.GetDeviceProcAddr = link.pfnNextGetDeviceProcAddr;
+    device->set_loader_data = callback->u.pfnSetDeviceLoaderData;
+
+    struct dm_gpu *gpu = NULL;
+    struct dm_device_request request;
+    VkResult result = VK_SUCCESS;
+    if (dm_names_include(info->ppEnabledExtensionNames, info->enabledExtensionCount,
+                         VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME))
+        result = dm_gpu_get(physical, &gpu);
+    if (gpu)
+        result = dm_device_request_init(&request, gpu, info);
+    else
+        dm_device_request_init_unused(&request, info);
+    if (result == VK_SUCCESS) {
+        PFN_vkCreateDevice create = (PFN_vkCreateDevice)link.pfnNextGetInstanceProcAddr(
+            dm_instance_of(physical)->handle, "vkCreateDevice");
+        result = create(physical, &request.info, allocator, handle);
+    }
+    if (result == VK_SUCCESS) {
+        device->handle = *handle;
+        result = adopt(device, gpu, &request, allocator);
+    }
+    dm_arena_finish(&request.arena);
+    if (result != VK_SUCCESS)
+        free(device);
+    return result;
+}
+
+const struct dm_hook dm_device_hooks[] = {
+    DM_OWN_HOOK(CreateDevice, create_device),
+    DM_OWN_HOOK(DestroyDevice, destroy_device),
+    {0},
+};

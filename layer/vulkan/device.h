@@ -1,0 +1,74 @@
+#pragma once
+
+#include <vulkan/vk_layer.h>
+
+#include "layer/vulkan/channel.h"
+#include "layer/vulkan/commands.h"
+#include "layer/vulkan/gpu.h"
+#include "layer/vulkan/readback.h"
+
+struct dm_queue {
+    VkQueue handle;
+    uint32_t family;
+
+    /* Held through a measured submit. It guards the pool, and keeps our extra submits beside theirs. */
+    pthread_mutex_t submitting;
+    VkCommandPool command_pool;
+    VkSemaphore gate;
+
+    /* Guarded by the device's mutex. */
+    struct dm_submission *oldest, *newest, *idle_submissions;
+    struct dm_execution *idle_executions;
+};
+
+struct dm_device {
+    VkDevice handle;
+    struct dm_device_functions next;
+    /* NULL when the layer has nothing to do on this device; the rest is then unused. */
+    struct dm_gpu *gpu;
+
+    PFN_vkVoidFunction next_commands[DM_COMMAND_COUNT];
+    PFN_vkSetDeviceLoaderData set_loader_data;
+    uint32_t disabled_inputs;
+    bool has_mesh_queries;
+    bool needs_spare_timestamps;
+    bool serializes;
+    bool can_gate; /* It has channels, and the application enabled timeline semaphores. */
+    uint64_t wait_limit;
+    DM_ARRAY(struct dm_queue) queues;
+    DM_ARRAY(uint32_t) families; /* Those that it has queues of. */
+    struct dm_slot_kind builtin_kinds[DM_BUILTIN_KINDS];
+    uint32_t channel_count;
+
+    _Atomic bool has_unknown_commands;
+    _Atomic bool is_lost;
+    _Atomic uint32_t closed_gates;
+    _Atomic uint32_t last_execution_id;
+
+    /* The application's objects, by handle. */
+    struct dm_map command_pools, query_pools, render_passes, pipelines, multisampled_images, image_views;
+    struct dm_map timeline_semaphores, gated_signals;
+
+    struct dm_readback_heap readback;
+    pthread_mutex_t recordings_mutex;
+    struct dm_recording *idle_recordings;
+    pthread_mutex_t holders_mutex; /* Taken before `mutex`. */
+    uint32_t lock_holders;
+
+    /* Guards what follows, submissions and query results. Never held while waiting for the GPU. */
+    pthread_mutex_t mutex;
+    struct dm_channel channels[DM_SOURCE_LIMIT];
+    uint64_t last_gate;
+    pthread_t worker;
+    pthread_cond_t worker_wake;
+    bool has_worker, worker_must_stop;
+};
+
+extern const struct dm_hook dm_device_hooks[];
+
+/* By a VkDevice or a VkQueue. */
+struct dm_device *dm_device_of(const void *handle);
+/* NULL for a source that the host does not program. */
+struct dm_channel *dm_device_channel(struct dm_device *device, const struct dm_source *source);
+/* Passes the result on, noting a lost device. */
+VkResult dm_device_check(struct dm_device *device, VkResult result);

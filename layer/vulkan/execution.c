@@ -1,0 +1,194 @@
+#include "layer/vulkan/execution.h"
+
+#include "layer/vulkan/query_pool.h"
+
+static VkResult allocate_commands(struct dm_device *device, struct dm_queue *queue,
+                                  struct dm_execution *execution)
+{
+    if (!queue->command_pool) {
+        VkCommandPoolCreateInfo info = {
+            .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+            .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT | VK_COMMAND_POOL_CREATE_TRANSIENT_BIT,
+            .queueFamilyIndex = queue->family,
+        };
+        VkCommandPool pool;
+        VkResult result = device->next.CreateCommandPool(device->handle, &info, NULL, &pool);
+        if (result != VK_SUCCESS)
+            return result;
+        queue->command_pool = pool;
+    }
+    VkCommandBuffer handles[2];
+    VkCommandBufferAllocateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+        .commandPool = queue->command_pool,
+        .commandBufferCount = DM_COUNT_OF(handles),
+    };
+    VkResult result = device->next.AllocateCommandBuffers(device->handle, &info, handles);
+    for (size_t i = 0; result == VK_SUCCESS && i < DM_COUNT_OF(handles); i++)
+        result = device->set_loader_data(device->handle, handles[i]);
+    if (result == VK_SUCCESS) {
+        execution->prologue = handles[0];
+        execution->epilogue = handles[1];
+    }
+    return result;
+}
+
+VkResult dm_execution_acquire(struct dm_device *device, struct dm_queue *queue, uint32_t pass,
+                              struct dm_execution **acquired)
+{
+    pthread_mutex_lock(&device->mutex);
+    struct dm_execution *execution = queue->idle_executions;
+    if (execution)
+        queue->idle_executions = execution->next;
+    pthread_mutex_unlock(&device->mutex);
+
+    if (!execution) {
+        execution = calloc(1, sizeof(*execution));
+        VkResult result =
+            execution ? allocate_commands(device, queue, execution) : VK_ERROR_OUT_OF_HOST_MEMORY;
+        if (result != VK_SUCCESS) {
+            free(execution);
+            return result;
+        }
+    }
+    do
+        execution->id = ++device->last_execution_id;
+    while (!execution->id);
+    execution->next = NULL;
+    execution->pass = pass;
+    execution->words = 1;
+    execution->seen_done_at = 0;
+    execution->is_harvested = false;
+    *acquired = execution;
+    return VK_SUCCESS;
+}
+
+static void add_part(struct dm_execution *execution, struct dm_recording *recording,
+                     struct dm_target inherited)
+{
+    recording->references++;
+    execution->parts.items[execution->parts.count++] =
+        (struct dm_part){recording, inherited, execution->words};
+    execution->words += recording->words;
+}
+
+bool dm_execution_add(struct dm_execution *execution, struct dm_recording *recording)
+{
+    if (!DM_RESERVE(&execution->parts, recording->children.count + 1) ||
+        !DM_RESERVE(&execution->runs, recording->runs.count))
+        return false;
+    add_part(execution, recording, (struct dm_target){.samples = 1});
+    DM_EACH (child, &recording->children)
+        add_part(execution, child->recording, child->target);
+    DM_EACH (run, &recording->runs) {
+        run->pool->references++;
+        execution->runs.items[execution->runs.count++] = *run;
+    }
+    return true;
+}
+
+static void barrier(const struct dm_device *device, VkCommandBuffer commands, VkPipelineStageFlags after)
+{
+    VkMemoryBarrier memory = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+        .srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+        .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT | VK_ACCESS_HOST_READ_BIT,
+    };
+    device->next.CmdPipelineBarrier(commands, after,
+                                    VK_PIPELINE_STAGE_TRANSFER_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1,
+                                    &memory, 0, NULL, 0, NULL);
+}
+
+static void fill_cells(const struct dm_device *device, const struct dm_execution *execution,
+                       const struct dm_query_run *run)
+{
+    const struct dm_block *cells = run->pool->cells;
+    for (uint32_t pass = 0; pass < run->pool->selection->pass_count; pass++) {
+        if (run->is_reset || pass == execution->pass)
+            device->next.CmdFillBuffer(execution->epilogue, cells->buffer,
+                                       cells->offset +
+                                           dm_query_cell(run->pool, pass, run->first) * sizeof(uint32_t),
+                                       run->count * sizeof(uint32_t), run->is_reset ? 0 : execution->id);
+    }
+}
+
+static void record_prologue(const struct dm_device *device, const struct dm_execution *execution)
+{
+    DM_EACH (part, &execution->parts) {
+        DM_EACH (chunk, &part->recording->chunks)
+            (*chunk)->kind->ops->reset(*chunk, execution->prologue);
+    }
+}
+
+static void record_epilogue(const struct dm_device *device, const struct dm_execution *execution)
+{
+    VkCommandBuffer commands = execution->epilogue;
+    const struct dm_block *block = execution->block;
+    DM_EACH (part, &execution->parts) {
+        DM_EACH (entry, &part->recording->chunks) {
+            const struct dm_chunk *chunk = *entry;
+            if (chunk->kind->ops->copy)
+                chunk->kind->ops->copy(chunk, commands, block->buffer,
+                                       block->offset +
+                                           (part->first_word + chunk->first_word) * sizeof(uint64_t));
+        }
+    }
+    /* Only a reset can make a query's cell be written twice. */
+    DM_EACH (run, &execution->runs) {
+        if (run != execution->runs.items && (run->is_reset || run[-1].is_reset))
+            barrier(device, commands, VK_PIPELINE_STAGE_TRANSFER_BIT);
+        fill_cells(device, execution, run);
+    }
+    barrier(device, commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
+    device->next.CmdFillBuffer(commands, block->buffer, block->offset, sizeof(execution->id), execution->id);
+    barrier(device, commands, VK_PIPELINE_STAGE_TRANSFER_BIT);
+}
+
+static VkResult record(const struct dm_device *device, const struct dm_execution *execution,
+                       VkCommandBuffer commands,
+                       void (*contents)(const struct dm_device *, const struct dm_execution *))
+{
+    VkCommandBufferBeginInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                     .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+    VkResult result = device->next.BeginCommandBuffer(commands, &info);
+    if (result != VK_SUCCESS)
+        return result;
+    contents(device, execution);
+    return device->next.EndCommandBuffer(commands);
+}
+
+VkResult dm_execution_record(struct dm_device *device, struct dm_execution *execution)
+{
+    VkResult result = dm_block_acquire(device, execution->words * sizeof(uint64_t), &execution->block);
+    if (result != VK_SUCCESS)
+        return result;
+    *(_Atomic uint32_t *)execution->block->bytes = 0;
+    if (dm_execution_needs_prologue(execution))
+        result = record(device, execution, execution->prologue, record_prologue);
+    return result == VK_SUCCESS ? record(device, execution, execution->epilogue, record_epilogue) : result;
+}
+
+void dm_execution_release(struct dm_device *device, struct dm_queue *queue, struct dm_execution *execution)
+{
+    DM_EACH (part, &execution->parts)
+        dm_recording_release(part->recording);
+    DM_EACH (run, &execution->runs)
+        dm_query_pool_release(run->pool);
+    dm_block_release(device, execution->block);
+    execution->block = NULL;
+    execution->parts.count = execution->runs.count = 0;
+    execution->next = queue->idle_executions;
+    queue->idle_executions = execution;
+}
+
+void dm_executions_finish(struct dm_device *device, struct dm_queue *queue)
+{
+    while (queue->idle_executions) {
+        struct dm_execution *execution = queue->idle_executions;
+        queue->idle_executions = execution->next;
+        free(execution->parts.items);
+        free(execution->runs.items);
+        free(execution);
+    }
+    device->next.DestroyCommandPool(device->handle, queue->command_pool, NULL);
+}

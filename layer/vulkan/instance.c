@@ -1,0 +1,161 @@
+#include "layer/vulkan/instance.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <vulkan/vk_layer.h>
+
+#include "base/log.h"
+#include "layer/vulkan/chain.h"
+#include "layer/vulkan/entry.h"
+#include "layer/vulkan/gpu.h"
+#include "layer/vulkan/inspection.h"
+
+static struct dm_map instances;
+
+struct dm_instance *dm_instance_of(const void *handle)
+{
+    return dm_map_pointer(&instances, DM_DISPATCH_KEY(handle));
+}
+
+bool dm_names_include(const char *const *names, uint32_t count, const char *name)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        if (!strcmp(names[i], name))
+            return true;
+    }
+    return false;
+}
+
+static const char *value_text(struct dm_arena *arena, const VkLayerSettingEXT *setting, uint32_t i)
+{
+    const void *values = setting->pValues;
+    switch (setting->type) {
+    case VK_LAYER_SETTING_TYPE_BOOL32_EXT:
+    case VK_LAYER_SETTING_TYPE_UINT32_EXT:
+        return dm_arena_printf(arena, "%" PRIu32, ((const uint32_t *)values)[i]);
+    case VK_LAYER_SETTING_TYPE_INT32_EXT:
+        return dm_arena_printf(arena, "%" PRId32, ((const int32_t *)values)[i]);
+    case VK_LAYER_SETTING_TYPE_INT64_EXT:
+        return dm_arena_printf(arena, "%" PRId64, ((const int64_t *)values)[i]);
+    case VK_LAYER_SETTING_TYPE_UINT64_EXT:
+        return dm_arena_printf(arena, "%" PRIu64, ((const uint64_t *)values)[i]);
+    case VK_LAYER_SETTING_TYPE_STRING_EXT:
+        return ((const char *const *)values)[i];
+    default:
+        return "(a float)";
+    }
+}
+
+static void apply_setting(struct dm_settings *settings, const VkLayerSettingEXT *setting)
+{
+    if (strcmp(setting->pLayerName, DM_EXPLICIT_LAYER_NAME) != 0 &&
+        strcmp(setting->pLayerName, DM_IMPLICIT_LAYER_NAME) != 0)
+        return;
+    const char *text = "";
+    for (uint32_t i = 0; text && i < setting->valueCount; i++) {
+        const char *value = value_text(&settings->arena, setting, i);
+        text = value ? dm_arena_printf(&settings->arena, "%s%s%s", text, i ? "," : "", value) : NULL;
+    }
+    if (text)
+        dm_settings_set(settings, setting->pSettingName, text, "VkLayerSettingsCreateInfoEXT");
+}
+
+static void warn(const char *message)
+{
+    dm_warn("%s", message);
+}
+
+static void read_settings(struct dm_settings *settings, const VkInstanceCreateInfo *info)
+{
+    dm_settings_init(settings, warn);
+    for (const VkLayerSettingsCreateInfoEXT *node =
+             dm_chain_find(info->pNext, DM_STRUCTURE_TYPE_LAYER_SETTINGS);
+         node; node = dm_chain_find(node->pNext, DM_STRUCTURE_TYPE_LAYER_SETTINGS)) {
+        for (uint32_t i = 0; i < node->settingCount; i++)
+            apply_setting(settings, &node->pSettings[i]);
+    }
+    dm_settings_load(settings);
+    dm_log_set_level((enum dm_log_level)dm_setting_number(settings, DM_SETTING_LOG));
+}
+
+/* Takes our link from the loader's chain, and unlinks the copy of us that the other manifest loaded. */
+static PFN_vkGetInstanceProcAddr take_link(const VkInstanceCreateInfo *info)
+{
+    VkLayerInstanceCreateInfo *node = (void *)info->pNext;
+    while (node && (node->sType != VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO ||
+                    node->function != VK_LAYER_LINK_INFO))
+        node = (void *)node->pNext;
+    if (!node)
+        return NULL;
+
+    VkLayerInstanceLink *ours = node->u.pLayerInfo;
+    for (VkLayerInstanceLink *link = ours; link; link = link->pNext) {
+        if (link->pfnNextGetInstanceProcAddr == dm_get_instance_proc_addr)
+            *link = *link->pNext;
+    }
+    node->u.pLayerInfo = ours->pNext;
+    return ours->pfnNextGetInstanceProcAddr;
+}
+
+static void destroy_gpu(void *gpu)
+{
+    dm_gpu_destroy(gpu);
+}
+
+static void free_instance(struct dm_instance *instance)
+{
+    dm_map_finish(&instance->gpus, destroy_gpu);
+    dm_settings_finish(&instance->settings);
+    free(instance);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo *info,
+                                                      const VkAllocationCallbacks *allocator,
+                                                      VkInstance *handle)
+{
+    PFN_vkGetInstanceProcAddr resolve = take_link(info);
+    if (!resolve)
+        return VK_ERROR_INITIALIZATION_FAILED;
+    struct dm_instance *instance = calloc(1, sizeof(*instance));
+    if (!instance)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+
+    read_settings(&instance->settings, info);
+    VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;
+    if (!instance->settings.arena.failed)
+        result = ((PFN_vkCreateInstance)resolve(NULL, "vkCreateInstance"))(info, allocator, handle);
+    if (result != VK_SUCCESS) {
+        free_instance(instance);
+        return result;
+    }
+
+    instance->handle = *handle;
+    instance->api_version = info->pApplicationInfo ? info->pApplicationInfo->apiVersion : 0;
+    instance->has_properties2_extension =
+        dm_names_include(info->ppEnabledExtensionNames, info->enabledExtensionCount,
+                         VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME);
+    instance->next.GetInstanceProcAddr = resolve;
+#define X(name) instance->next.name = (PFN_vk##name)resolve(*handle, "vk" #name);
+    DM_INSTANCE_FUNCTIONS(X)
+#undef X
+    if (!dm_map_insert(&instances, DM_DISPATCH_KEY(*handle), (uintptr_t)instance)) {
+        instance->next.DestroyInstance(*handle, allocator);
+        free_instance(instance);
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
+    return VK_SUCCESS;
+}
+
+static VKAPI_ATTR void VKAPI_CALL destroy_instance(VkInstance handle, const VkAllocationCallbacks *allocator)
+{
+    struct dm_instance *instance = (void *)dm_map_remove(&instances, DM_DISPATCH_KEY(handle));
+    PFN_vkDestroyInstance destroy = instance->next.DestroyInstance;
+    free_instance(instance);
+    destroy(handle, allocator);
+}
+
+const struct dm_hook dm_instance_hooks[] = {
+    DM_OWN_HOOK(CreateInstance, create_instance),
+    DM_HOOK(DestroyInstance, destroy_instance),
+    {0},
+};

@@ -1,0 +1,82 @@
+#include "layer/vulkan/pipeline.h"
+
+#include "layer/vulkan/chain.h"
+
+/* A library that holds no shader state may leave pStages dangling. */
+static bool has_own_stages(const VkGraphicsPipelineCreateInfo *info,
+                           const VkPipelineLibraryCreateInfoKHR *libraries)
+{
+    const VkGraphicsPipelineLibraryCreateInfoEXT *parts =
+        dm_chain_find(info->pNext, VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT);
+    if (parts)
+        return parts->flags & (VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
+                               VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT);
+    return !(libraries && libraries->libraryCount) && !(info->flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR);
+}
+
+static VkShaderStageFlags stages_of(const struct dm_device *device, const VkGraphicsPipelineCreateInfo *info)
+{
+    const VkPipelineLibraryCreateInfoKHR *libraries =
+        dm_chain_find(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
+    VkShaderStageFlags stages = 0;
+    for (uint32_t i = 0; libraries && i < libraries->libraryCount; i++)
+        stages |= (VkShaderStageFlags)dm_map_get(&device->pipelines, DM_KEY(libraries->pLibraries[i]));
+    for (uint32_t i = 0; i < info->stageCount && has_own_stages(info, libraries); i++)
+        stages |= info->pStages[i].stage;
+    return stages;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL create_pipelines(VkDevice owner, VkPipelineCache cache, uint32_t count,
+                                                       const VkGraphicsPipelineCreateInfo *infos,
+                                                       const VkAllocationCallbacks *allocator,
+                                                       VkPipeline *handles)
+{
+    struct dm_device *device = dm_device_of(owner);
+    VkResult result = device->next.CreateGraphicsPipelines(owner, cache, count, infos, allocator, handles);
+    for (uint32_t i = 0; i < count; i++) {
+        VkShaderStageFlags stages = handles[i] ? stages_of(device, &infos[i]) : 0;
+        if (stages && !dm_map_insert(&device->pipelines, DM_KEY(handles[i]), stages)) {
+            device->next.DestroyPipeline(owner, handles[i], allocator);
+            handles[i] = VK_NULL_HANDLE;
+            result = VK_ERROR_OUT_OF_HOST_MEMORY;
+        }
+    }
+    return result;
+}
+
+static VKAPI_ATTR void VKAPI_CALL destroy_pipeline(VkDevice owner, VkPipeline handle,
+                                                   const VkAllocationCallbacks *allocator)
+{
+    struct dm_device *device = dm_device_of(owner);
+    dm_map_remove(&device->pipelines, DM_KEY(handle));
+    device->next.DestroyPipeline(owner, handle, allocator);
+}
+
+static VKAPI_ATTR void VKAPI_CALL bind_pipeline(VkCommandBuffer handle, VkPipelineBindPoint point,
+                                                VkPipeline pipeline)
+{
+    struct dm_command_buffer *buffer = dm_command_buffer_of(handle);
+    buffer->tally[DM_TALLY_PIPELINE_BINDS]++;
+    if (point == VK_PIPELINE_BIND_POINT_GRAPHICS)
+        buffer->unresolved_pipeline = pipeline;
+    buffer->device->next.CmdBindPipeline(handle, point, pipeline);
+}
+
+static VKAPI_ATTR void VKAPI_CALL bind_shaders(VkCommandBuffer handle, uint32_t count,
+                                               const VkShaderStageFlagBits *stages,
+                                               const VkShaderEXT *shaders)
+{
+    struct dm_command_buffer *buffer = dm_command_buffer_of(handle);
+    buffer->tally[DM_TALLY_PIPELINE_BINDS]++;
+    for (uint32_t i = 0; i < count; i++)
+        buffer->stages = (dm_bound_stages(buffer) & ~stages[i]) | (shaders && shaders[i] ? stages[i] : 0);
+    buffer->device->next.CmdBindShadersEXT(handle, count, stages, shaders);
+}
+
+const struct dm_hook dm_pipeline_hooks[] = {
+    DM_HOOK(CreateGraphicsPipelines, create_pipelines),
+    DM_HOOK(DestroyPipeline, destroy_pipeline),
+    DM_HOOK(CmdBindPipeline, bind_pipeline),
+    DM_HOOK(CmdBindShadersEXT, bind_shaders),
+    {0},
+};

@@ -1,0 +1,38 @@
+/*
+ * Measures ranges while a command buffer is recorded.
+ *
+ * Time is the distance between two bottom-of-pipe timestamps, and neighbouring ranges share one.
+ * Everything else is a sum of segments: hidden queries that end wherever Vulkan forbids them to go on.
+ * Statistics and occlusion open just before a draw or dispatch; a channel's is open all through a range.
+ */
+#pragma once
+
+#include "layer/vulkan/command_buffer.h"
+
+#define DM_DRAW_STATISTICS (DM_STATISTICS_INPUTS & ~DM_INPUT(DM_IN_CS_INVOCATIONS))
+#define DM_OPAQUE_INPUTS (DM_STATISTICS_INPUTS | DM_OCCLUSION_INPUTS | DM_COMMAND_INPUTS)
+
+/* The pointer holds until the next range begins. NULL when there is no room. Ranges nest. */
+struct dm_range *dm_range_begin(struct dm_command_buffer *buffer, uint32_t needs);
+void dm_range_end(struct dm_command_buffer *buffer);
+
+static inline struct dm_range *dm_innermost_range(const struct dm_command_buffer *buffer)
+{
+    return buffer->open_count ? &buffer->recording->ranges.items[buffer->open_ranges[buffer->open_count - 1]]
+                              : NULL;
+}
+
+/* Around a command that takes the GPU's time. Needed only while the command buffer is watched. */
+void dm_ranges_before_command(struct dm_command_buffer *buffer, enum dm_command_class class);
+void dm_ranges_after_command(struct dm_command_buffer *buffer);
+
+/* Around a boundary of a subpass or a like scope. In a barred one the layer may record nothing. */
+void dm_ranges_leave_scope(struct dm_command_buffer *buffer, bool next_is_barred);
+void dm_ranges_enter_scope(struct dm_command_buffer *buffer, bool is_barred);
+/* Stands in for dm_ranges_leave_scope. Open ranges become partial in the `missed` inputs and channels. */
+void dm_ranges_before_secondaries(struct dm_command_buffer *buffer, uint32_t missed);
+
+/* The application's own query always wins its track. */
+void dm_ranges_yield_track(struct dm_command_buffer *buffer, enum dm_track track);
+/* At the end of the recording. */
+void dm_ranges_finish(struct dm_command_buffer *buffer);

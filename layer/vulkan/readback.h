@@ -1,0 +1,28 @@
+/* Blocks of memory that the GPU writes and the host reads. A zeroed heap is empty and valid. Thread-safe. */
+#pragma once
+
+#include <pthread.h>
+
+#include "base/array.h"
+#include "layer/vulkan/compat.h"
+
+struct dm_device;
+
+struct dm_block {
+    VkBuffer buffer;
+    VkDeviceSize offset;
+    void *bytes;
+    unsigned order; /* Its size is 2 to this power. */
+    struct dm_block *next;
+};
+
+struct dm_readback_heap {
+    pthread_mutex_t mutex;
+    struct dm_slab *slabs;
+    struct dm_block *idle[32];
+};
+
+/* The contents are whatever the last user left. */
+VkResult dm_block_acquire(struct dm_device *device, uint64_t size, struct dm_block **block);
+void dm_block_release(struct dm_device *device, struct dm_block *block);
+void dm_readback_heap_finish(struct dm_device *device);

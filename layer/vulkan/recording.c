@@ -1,0 +1,137 @@
+#include "layer/vulkan/recording.h"
+
+#include "base/log.h"
+#include "layer/vulkan/device.h"
+
+struct dm_recording *dm_recording_acquire(struct dm_device *device)
+{
+    pthread_mutex_lock(&device->recordings_mutex);
+    struct dm_recording *recording = device->idle_recordings;
+    if (recording)
+        device->idle_recordings = recording->next_idle;
+    pthread_mutex_unlock(&device->recordings_mutex);
+
+    if (recording || (recording = calloc(1, sizeof(*recording)))) {
+        recording->device = device;
+        recording->references = 1;
+    }
+    return recording;
+}
+
+static void release_spares(struct dm_recording *recording)
+{
+    for (int kind = 0; kind < DM_KIND_LIMIT; kind++) {
+        dm_chunks_release(recording->cursors[kind].spares);
+        recording->cursors[kind] = (struct dm_cursor){0};
+    }
+}
+
+static struct dm_slot_kind *slot_kind(struct dm_device *device, int kind)
+{
+    return kind < DM_BUILTIN_KINDS ? &device->builtin_kinds[kind]
+                                   : device->channels[kind - DM_BUILTIN_KINDS].slots;
+}
+
+void dm_recording_release(struct dm_recording *recording)
+{
+    if (!recording || --recording->references)
+        return;
+    DM_EACH (child, &recording->children)
+        dm_recording_release(child->recording);
+
+    /* What this use did not need goes back to the device; what it needed waits for the next use. */
+    struct dm_device *device = recording->device;
+    release_spares(recording);
+    while (recording->chunks.count) {
+        struct dm_chunk *chunk = recording->chunks.items[--recording->chunks.count];
+        int kind = 0;
+        while (slot_kind(device, kind) != chunk->kind)
+            kind++;
+        chunk->next = recording->cursors[kind].spares;
+        recording->cursors[kind].spares = chunk;
+    }
+    recording->ranges.count = recording->segments.count = recording->runs.count = recording->children.count =
+        0;
+    recording->words = recording->host_read_channels = 0;
+
+    pthread_mutex_lock(&device->recordings_mutex);
+    recording->next_idle = device->idle_recordings;
+    device->idle_recordings = recording;
+    pthread_mutex_unlock(&device->recordings_mutex);
+}
+
+void dm_recordings_finish(struct dm_device *device)
+{
+    while (device->idle_recordings) {
+        struct dm_recording *recording = device->idle_recordings;
+        device->idle_recordings = recording->next_idle;
+        release_spares(recording);
+        free(recording->ranges.items);
+        free(recording->segments.items);
+        free(recording->runs.items);
+        free(recording->children.items);
+        free(recording->chunks.items);
+        free(recording);
+    }
+}
+
+bool dm_recording_add_chunk(struct dm_recording *recording, enum dm_kind_index kind)
+{
+    struct dm_cursor *cursor = &recording->cursors[kind];
+    struct dm_chunk *chunk = NULL;
+    if (DM_RESERVE(&recording->chunks, 1))
+        chunk = cursor->spares ? cursor->spares : dm_chunk_acquire(slot_kind(recording->device, kind));
+    if (!chunk) {
+        dm_warn("out of memory for hidden queries; the affected results are flagged invalid");
+        return false;
+    }
+    if (cursor->spares)
+        cursor->spares = chunk->next;
+    if (chunk->kind->ops->read)
+        recording->host_read_channels |= DM_CHANNEL(kind - DM_BUILTIN_KINDS);
+    chunk->used = 0;
+    cursor->chunk = chunk;
+    cursor->index = recording->chunks.count;
+    recording->chunks.items[recording->chunks.count++] = chunk;
+    return true;
+}
+
+bool dm_recording_add_run(struct dm_recording *recording, struct dm_query_run run)
+{
+    struct dm_query_run *last =
+        recording->runs.count ? &recording->runs.items[recording->runs.count - 1] : NULL;
+    if (!last || last->pool != run.pool || last->is_reset != run.is_reset ||
+        last->first + last->count != run.first)
+        return DM_PUSH(&recording->runs, run);
+    last->count += run.count;
+    return true;
+}
+
+static void add_child(struct dm_recording *recording, struct dm_child child)
+{
+    child.recording->references++;
+    recording->children.items[recording->children.count++] = child;
+}
+
+bool dm_recording_adopt(struct dm_recording *recording, struct dm_recording *secondary,
+                        struct dm_target target)
+{
+    if (!DM_RESERVE(&recording->children, secondary->children.count + 1))
+        return false;
+    add_child(recording, (struct dm_child){secondary, target});
+    DM_EACH (child, &secondary->children)
+        add_child(recording, (struct dm_child){child->recording, dm_target_resolve(child->target, target)});
+    DM_EACH (run, &secondary->runs) {
+        if (!dm_recording_add_run(recording, *run))
+            return false;
+    }
+    return true;
+}
+
+void dm_recording_seal(struct dm_recording *recording)
+{
+    DM_EACH (chunk, &recording->chunks) {
+        (*chunk)->first_word = recording->words;
+        recording->words += (*chunk)->used * (*chunk)->kind->words;
+    }
+}

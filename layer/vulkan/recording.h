@@ -1,0 +1,106 @@
+/*
+ * What the layer added to one recording of a command buffer. The recording thread fills it; from
+ * vkEndCommandBuffer on it is constant, and executions share it, so that it outlives a reset.
+ */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "layer/vulkan/slots.h"
+#include "layer/vulkan/targets.h"
+
+struct dm_query_pool;
+
+/* In the order of DM_COMMAND_INPUTS. */
+enum dm_tally {
+    DM_TALLY_DRAWS,
+    DM_TALLY_DISPATCHES,
+    DM_TALLY_RENDER_PASSES,
+    DM_TALLY_BARRIERS,
+    DM_TALLY_PIPELINE_BINDS,
+    DM_TALLY_COUNT
+};
+
+/* One slot per view, side by side. There is none when `views` is 0. */
+struct dm_slot {
+    uint32_t chunk; /* Among the recording's. */
+    uint16_t index;
+    uint8_t views;
+    uint8_t kind;
+};
+
+/* One hidden query. It lies wholly inside or outside every range. */
+struct dm_segment {
+    struct dm_slot slot;
+    uint32_t inputs; /* Of statistics: those whose stage took part, the rest being undefined. */
+    struct dm_target target;
+};
+
+struct dm_range {
+    struct dm_query_pool *pool;
+    uint32_t query, views;
+    uint32_t needs, partial, invalid; /* Masks of inputs and channels. */
+    uint32_t first_segment, end_segment;
+    struct dm_slot begin_time, end_time;
+    uint32_t tally[DM_TALLY_COUNT];
+};
+
+/* Neighbouring queries that an execution makes available, or resets. */
+struct dm_query_run {
+    struct dm_query_pool *pool;
+    uint32_t first, count;
+    bool is_reset;
+};
+
+/* A secondary command buffer's recording, as executed from here. */
+struct dm_child {
+    struct dm_recording *recording;
+    struct dm_target target;
+};
+
+struct dm_recording {
+    struct dm_device *device;
+    _Atomic uint32_t references;
+
+    DM_ARRAY(struct dm_range) ranges;
+    DM_ARRAY(struct dm_segment) segments;
+    DM_ARRAY(struct dm_query_run) runs; /* In order, its children's included. */
+    DM_ARRAY(struct dm_child) children; /* At any depth. */
+    DM_ARRAY(struct dm_chunk *) chunks;
+    uint32_t words;              /* Of all its used slots. */
+    uint32_t host_read_channels; /* Those whose slots it has and only the host can read. */
+    uint32_t unharvested;        /* Executions that were let run; guarded by the device's mutex. */
+
+    /* Chunks and arrays stay from one use to the next, so that a steady frame allocates and locks nothing. */
+    struct dm_cursor {
+        struct dm_chunk *chunk, *spares;
+        uint32_t index;
+    } cursors[DM_KIND_LIMIT];
+    struct dm_recording *next_idle;
+};
+
+/* Empty, with one reference. NULL when memory ran out. */
+struct dm_recording *dm_recording_acquire(struct dm_device *device);
+void dm_recording_release(struct dm_recording *recording);
+void dm_recordings_finish(struct dm_device *device);
+
+/* These return false when memory ran out. */
+bool dm_recording_add_chunk(struct dm_recording *recording, enum dm_kind_index kind);
+bool dm_recording_add_run(struct dm_recording *recording, struct dm_query_run run);
+bool dm_recording_adopt(struct dm_recording *recording, struct dm_recording *secondary,
+                        struct dm_target target);
+/* Lays out the words of its slots. */
+void dm_recording_seal(struct dm_recording *recording);
+
+/* The slot has no views when memory ran out. */
+static inline struct dm_slot dm_recording_take_slot(struct dm_recording *recording, enum dm_kind_index kind,
+                                                    uint32_t views)
+{
+    struct dm_cursor *cursor = &recording->cursors[kind];
+    if (DM_UNLIKELY(!cursor->chunk || cursor->chunk->used + views > DM_CHUNK_SLOTS) &&
+        !dm_recording_add_chunk(recording, kind))
+        return (struct dm_slot){0};
+    struct dm_slot slot = {cursor->index, (uint16_t)cursor->chunk->used, (uint8_t)views, (uint8_t)kind};
+    cursor->chunk->used += views;
+    return slot;
+}

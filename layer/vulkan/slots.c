@@ -1,0 +1,130 @@
+#include "layer/vulkan/slots.h"
+
+#include "layer/vulkan/device.h"
+
+static void destroy_chunk(struct dm_chunk *chunk)
+{
+    chunk->kind->ops->destroy(chunk);
+    free(chunk);
+}
+
+struct dm_chunk *dm_chunk_acquire(struct dm_slot_kind *kind)
+{
+    pthread_mutex_lock(&kind->mutex);
+    struct dm_chunk *chunk = kind->idle;
+    if (chunk)
+        kind->idle = chunk->next;
+    pthread_mutex_unlock(&kind->mutex);
+    if (chunk || !(chunk = calloc(1, sizeof(*chunk))))
+        return chunk;
+
+    chunk->kind = kind;
+    if (kind->ops->create(chunk) == VK_SUCCESS)
+        return chunk;
+    destroy_chunk(chunk);
+    return NULL;
+}
+
+void dm_chunks_release(struct dm_chunk *chunks)
+{
+    while (chunks) {
+        struct dm_chunk *chunk = chunks;
+        chunks = chunk->next;
+        pthread_mutex_lock(&chunk->kind->mutex);
+        chunk->next = chunk->kind->idle;
+        chunk->kind->idle = chunk;
+        pthread_mutex_unlock(&chunk->kind->mutex);
+    }
+}
+
+void dm_slot_kind_finish(struct dm_slot_kind *kind)
+{
+    while (kind->idle) {
+        struct dm_chunk *chunk = kind->idle;
+        kind->idle = chunk->next;
+        destroy_chunk(chunk);
+    }
+}
+
+VkResult dm_query_slots_create(struct dm_chunk *chunk)
+{
+    struct dm_device *device = chunk->kind->device;
+    VkQueryPoolCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+        .queryType = chunk->kind->query_type,
+        .queryCount = DM_CHUNK_SLOTS,
+        .pipelineStatistics = chunk->kind->statistics,
+    };
+    VkResult result = device->next.CreateQueryPool(device->handle, &info, NULL, &chunk->pool);
+    if (result != VK_SUCCESS)
+        chunk->pool = VK_NULL_HANDLE;
+    return result;
+}
+
+void dm_query_slots_destroy(struct dm_chunk *chunk)
+{
+    struct dm_device *device = chunk->kind->device;
+    device->next.DestroyQueryPool(device->handle, chunk->pool, NULL);
+}
+
+void dm_query_slots_reset(const struct dm_chunk *chunk, VkCommandBuffer commands)
+{
+    chunk->kind->device->next.CmdResetQueryPool(commands, chunk->pool, 0, chunk->used);
+}
+
+void dm_query_slots_begin(const struct dm_chunk *chunk, VkCommandBuffer commands, uint32_t slot)
+{
+    VkQueryControlFlags flags =
+        chunk->kind->query_type == VK_QUERY_TYPE_OCCLUSION ? VK_QUERY_CONTROL_PRECISE_BIT : 0;
+    chunk->kind->device->next.CmdBeginQuery(commands, chunk->pool, slot, flags);
+}
+
+void dm_query_slots_end(const struct dm_chunk *chunk, VkCommandBuffer commands, uint32_t slot)
+{
+    chunk->kind->device->next.CmdEndQuery(commands, chunk->pool, slot);
+}
+
+static void copy_queries(const struct dm_chunk *chunk, VkCommandBuffer commands, VkBuffer buffer,
+                         VkDeviceSize offset)
+{
+    chunk->kind->device->next.CmdCopyQueryPoolResults(commands, chunk->pool, 0, chunk->used, buffer, offset,
+                                                      chunk->kind->words * sizeof(uint64_t),
+                                                      VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
+}
+
+void dm_builtin_kinds_init(struct dm_slot_kind kinds[DM_BUILTIN_KINDS], struct dm_device *device)
+{
+    static const struct dm_slot_ops ops = {
+        .create = dm_query_slots_create,
+        .destroy = dm_query_slots_destroy,
+        .reset = dm_query_slots_reset,
+        .begin = dm_query_slots_begin,
+        .end = dm_query_slots_end,
+        .copy = copy_queries,
+    };
+    /* Mesh and vertex draws forbid each other's statistics (VUIDs 07073 and 07076), hence two kinds. */
+    static const struct {
+        VkQueryType type;
+        VkQueryPipelineStatisticFlags statistics;
+    } queries[DM_BUILTIN_KINDS] = {
+        [DM_KIND_TIMESTAMP] = {VK_QUERY_TYPE_TIMESTAMP, 0},
+        [DM_KIND_OCCLUSION] = {VK_QUERY_TYPE_OCCLUSION, 0},
+        [DM_KIND_VERTEX_STATISTICS] = {VK_QUERY_TYPE_PIPELINE_STATISTICS,
+                                       VK_QUERY_PIPELINE_STATISTIC_COMPUTE_SHADER_INVOCATIONS_BIT - 1},
+        [DM_KIND_MESH_STATISTICS] = {VK_QUERY_TYPE_PIPELINE_STATISTICS,
+                                     VK_QUERY_PIPELINE_STATISTIC_FRAGMENT_SHADER_INVOCATIONS_BIT |
+                                         VK_QUERY_PIPELINE_STATISTIC_TASK_SHADER_INVOCATIONS_BIT_EXT |
+                                         VK_QUERY_PIPELINE_STATISTIC_MESH_SHADER_INVOCATIONS_BIT_EXT},
+        [DM_KIND_COMPUTE_STATISTICS] = {VK_QUERY_TYPE_PIPELINE_STATISTICS,
+                                        VK_QUERY_PIPELINE_STATISTIC_COMPUTE_SHADER_INVOCATIONS_BIT},
+    };
+    for (int i = 0; i < DM_BUILTIN_KINDS; i++) {
+        kinds[i] = (struct dm_slot_kind){
+            .ops = &ops,
+            .device = device,
+            .words = queries[i].statistics ? (uint32_t)__builtin_popcount(queries[i].statistics) : 1,
+            .query_type = queries[i].type,
+            .statistics = queries[i].statistics,
+        };
+    }
+}
