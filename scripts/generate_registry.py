@@ -156,7 +156,8 @@ def structure_rows(registry: Registry) -> list[str]:
     rows = []
     for name, structure in registry.types.items():
         tag = structure.find("member[@values]")
-        if tag is None or not structure.get("structextends") or name not in registry.published:
+        is_input = structure.get("structextends") and not structure.get("returnedonly")
+        if tag is None or not is_input or name not in registry.published:
             continue
         try:
             sizes = ", ".join(str(registry.layout(structure, abi)[0]) for abi in ABIS)
@@ -206,7 +207,11 @@ def main() -> None:
     registry = Registry(parse(sys.argv[1]).getroot())
     notice = f"/* Generated from vk.xml {registry.version()} by scripts/generate_registry.py. Do not edit. */"
     for name, legend, rows in [
-        ("structures", "sType, name, size with 64-bit pointers, on i386, on other 32-bit ABIs", structure_rows),
+        (
+            "structures",
+            "sType, name, size with 64-bit pointers, on i386, on other 32-bit ABIs",
+            structure_rows,
+        ),
         ("commands", "In strcmp order: name, class, parameters, arguments", command_rows),
         ("formats", "VkFormat, bytes per texel", format_rows),
     ]:

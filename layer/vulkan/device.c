@@ -66,28 +66,6 @@ static PFN_vkVoidFunction resolve(const struct dm_device *device, const char *na
     return function;
 }
 
-static bool add_queues(struct dm_device *device, const VkDeviceQueueCreateInfo *info)
-{
-    bool is_new_family = true;
-    DM_EACH (family, &device->families)
-        is_new_family &= *family != info->queueFamilyIndex;
-    if ((is_new_family && !DM_PUSH(&device->families, info->queueFamilyIndex)) ||
-        !DM_RESERVE(&device->queues, info->queueCount))
-        return false;
-
-    for (uint32_t i = 0; i < info->queueCount; i++) {
-        struct dm_queue *queue = &device->queues.items[device->queues.count++];
-        *queue = (struct dm_queue){.family = info->queueFamilyIndex};
-        VkDeviceQueueInfo2 which = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_INFO_2, NULL, info->flags, queue->family,
-                                    i};
-        if (info->flags)
-            device->next.GetDeviceQueue2(device->handle, &which, &queue->handle);
-        else
-            device->next.GetDeviceQueue(device->handle, queue->family, i, &queue->handle);
-    }
-    return true;
-}
-
 static bool start_measuring(struct dm_device *device, struct dm_gpu *gpu,
                             const struct dm_device_request *request)
 {
@@ -106,7 +84,7 @@ static bool start_measuring(struct dm_device *device, struct dm_gpu *gpu,
     dm_builtin_kinds_init(device->builtin_kinds, device);
 
     for (uint32_t i = 0; i < request->info.queueCreateInfoCount; i++) {
-        if (!add_queues(device, &request->info.pQueueCreateInfos[i]))
+        if (!dm_queues_add(device, &request->info.pQueueCreateInfos[i]))
             return false;
     }
     for (; device->channel_count < gpu->probe.source_count; device->channel_count++) {

@@ -5,21 +5,8 @@
 #include "layer/vulkan/channel.h"
 #include "layer/vulkan/commands.h"
 #include "layer/vulkan/gpu.h"
+#include "layer/vulkan/queue.h"
 #include "layer/vulkan/readback.h"
-
-struct dm_queue {
-    VkQueue handle;
-    uint32_t family;
-
-    /* Held through a measured submit. It guards the pool, and keeps our extra submits beside theirs. */
-    pthread_mutex_t submitting;
-    VkCommandPool command_pool;
-    VkSemaphore gate;
-
-    /* Guarded by the device's mutex. */
-    struct dm_submission *oldest, *newest, *idle_submissions;
-    struct dm_execution *idle_executions;
-};
 
 struct dm_device {
     VkDevice handle;

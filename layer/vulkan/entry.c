@@ -25,9 +25,11 @@ static const struct dm_hook *const instance_hooks[] = {
 };
 
 static const struct dm_hook *const measuring_hooks[] = {
-    dm_command_buffer_hooks, dm_pipeline_hooks,   dm_profiling_lock_hooks,
-    dm_query_command_hooks,  dm_query_pool_hooks, dm_render_pass_hooks,
-    dm_submit_hooks,         dm_target_hooks,     NULL,
+    dm_command_buffer_hooks, dm_pipeline_hooks,
+    dm_profiling_lock_hooks, dm_query_command_hooks,
+    dm_query_pool_hooks,     dm_queue_hooks,
+    dm_render_pass_hooks,    dm_submit_hooks,
+    dm_target_hooks,         NULL,
 };
 
 static const struct dm_hook *const gating_hooks[] = {dm_semaphore_hooks, NULL};

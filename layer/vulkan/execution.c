@@ -1,5 +1,7 @@
 #include "layer/vulkan/execution.h"
 
+#include <string.h>
+
 #include "layer/vulkan/query_pool.h"
 
 static VkResult allocate_commands(struct dm_device *device, struct dm_queue *queue,
@@ -163,6 +165,12 @@ VkResult dm_execution_record(struct dm_device *device, struct dm_execution *exec
     if (result != VK_SUCCESS)
         return result;
     *(_Atomic uint32_t *)execution->block->bytes = 0;
+    /* lavapipe 22.3 copies nothing for the further views' queries, rather than zeros. */
+    DM_EACH (part, &execution->parts) {
+        if (part->recording->has_multiview)
+            memset((uint64_t *)execution->block->bytes + part->first_word, 0,
+                   part->recording->words * sizeof(uint64_t));
+    }
     if (dm_execution_needs_prologue(execution))
         result = record(device, execution, execution->prologue, record_prologue);
     return result == VK_SUCCESS ? record(device, execution, execution->epilogue, record_epilogue) : result;

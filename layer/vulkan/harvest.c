@@ -49,24 +49,12 @@ static uint64_t to_nanoseconds(const struct harvest *harvest, uint64_t ticks)
     return dm_truncate((double)ticks * harvest->tick_nanoseconds + 0.5);
 }
 
-/*
- * Under multiview a driver writes either one timestamp and zeros, or one per view. Views that overlap in
- * time count once.
- */
 static uint64_t range_ticks(const struct harvest *harvest, const struct dm_range *range)
 {
-    uint32_t views = DM_MIN(range->begin_time.views, range->end_time.views);
-    uint64_t ticks = 0, reached = 0;
-    for (uint32_t view = 0; view < views; view++) {
-        uint64_t begin = *slot_words(harvest, range->begin_time, view);
-        uint64_t end = *slot_words(harvest, range->end_time, view);
-        if (view && (!begin || !end))
-            break;
-        ticks +=
-            ticks_between(harvest, view && ticks_between(harvest, begin, reached) ? reached : begin, end);
-        reached = end;
-    }
-    return ticks;
+    if (!range->begin_time.views || !range->end_time.views)
+        return 0;
+    return ticks_between(harvest, *slot_words(harvest, range->begin_time, 0),
+                         *slot_words(harvest, range->end_time, 0));
 }
 
 static void add_statistics(const struct harvest *harvest, const struct dm_segment *segment, uint64_t *inputs)

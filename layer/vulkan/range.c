@@ -87,9 +87,14 @@ static void open_channel_tracks(struct dm_command_buffer *buffer)
 static struct dm_slot write_timestamp(struct dm_command_buffer *buffer)
 {
     struct dm_slot slot = dm_recording_take_slot(buffer->recording, DM_KIND_TIMESTAMP, buffer->target.views);
-    if (slot.views)
-        buffer->device->next.CmdWriteTimestamp(buffer->handle, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
-                                               buffer->recording->chunks.items[slot.chunk]->pool, slot.index);
+    if (!slot.views)
+        return slot;
+    struct dm_chunk *chunk = buffer->recording->chunks.items[slot.chunk];
+    buffer->device->next.CmdWriteTimestamp(buffer->handle, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, chunk->pool,
+                                           slot.index);
+    /* Validation takes these for never written, and a driver that agreed would hang the copy. */
+    for (uint32_t other = slot.index + 1; other < chunk->used; other++)
+        chunk->skipped[other / 64] |= UINT64_C(1) << other % 64;
     return slot;
 }
 

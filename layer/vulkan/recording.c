@@ -1,5 +1,7 @@
 #include "layer/vulkan/recording.h"
 
+#include <string.h>
+
 #include "base/log.h"
 #include "layer/vulkan/device.h"
 
@@ -53,6 +55,7 @@ void dm_recording_release(struct dm_recording *recording)
     recording->ranges.count = recording->segments.count = recording->runs.count = recording->children.count =
         0;
     recording->words = recording->host_read_channels = 0;
+    recording->has_multiview = false;
 
     pthread_mutex_lock(&device->recordings_mutex);
     recording->next_idle = device->idle_recordings;
@@ -90,6 +93,7 @@ bool dm_recording_add_chunk(struct dm_recording *recording, enum dm_kind_index k
     if (chunk->kind->ops->read)
         recording->host_read_channels |= DM_CHANNEL(kind - DM_BUILTIN_KINDS);
     chunk->used = 0;
+    memset(chunk->skipped, 0, sizeof(chunk->skipped));
     cursor->chunk = chunk;
     cursor->index = recording->chunks.count;
     recording->chunks.items[recording->chunks.count++] = chunk;

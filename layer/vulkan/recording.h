@@ -69,7 +69,8 @@ struct dm_recording {
     DM_ARRAY(struct dm_chunk *) chunks;
     uint32_t words;              /* Of all its used slots. */
     uint32_t host_read_channels; /* Those whose slots it has and only the host can read. */
-    uint32_t unharvested;        /* Executions that were let run; guarded by the device's mutex. */
+    bool has_multiview;
+    uint32_t unharvested; /* Executions that were let run; guarded by the device's mutex. */
 
     /* Chunks and arrays stay from one use to the next, so that a steady frame allocates and locks nothing. */
     struct dm_cursor {
@@ -102,5 +103,6 @@ static inline struct dm_slot dm_recording_take_slot(struct dm_recording *recordi
         return (struct dm_slot){0};
     struct dm_slot slot = {cursor->index, (uint16_t)cursor->chunk->used, (uint8_t)views, (uint8_t)kind};
     cursor->chunk->used += views;
+    recording->has_multiview |= views > 1;
     return slot;
 }

@@ -84,12 +84,23 @@ void dm_query_slots_end(const struct dm_chunk *chunk, VkCommandBuffer commands, 
     chunk->kind->device->next.CmdEndQuery(commands, chunk->pool, slot);
 }
 
+static bool is_skipped(const struct dm_chunk *chunk, uint32_t slot)
+{
+    return chunk->skipped[slot / 64] >> slot % 64 & 1;
+}
+
 static void copy_queries(const struct dm_chunk *chunk, VkCommandBuffer commands, VkBuffer buffer,
                          VkDeviceSize offset)
 {
-    chunk->kind->device->next.CmdCopyQueryPoolResults(commands, chunk->pool, 0, chunk->used, buffer, offset,
-                                                      chunk->kind->words * sizeof(uint64_t),
-                                                      VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
+    VkDeviceSize stride = chunk->kind->words * sizeof(uint64_t);
+    for (uint32_t first = 0, end; first < chunk->used; first = end + 1) {
+        for (end = first; end < chunk->used && !is_skipped(chunk, end);)
+            end++;
+        if (end > first)
+            chunk->kind->device->next.CmdCopyQueryPoolResults(
+                commands, chunk->pool, first, end - first, buffer, offset + first * stride, stride,
+                VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
+    }
 }
 
 void dm_builtin_kinds_init(struct dm_slot_kind kinds[DM_BUILTIN_KINDS], struct dm_device *device)

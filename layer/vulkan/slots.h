@@ -33,7 +33,9 @@ struct dm_chunk {
     void *state; /* For a kind that needs more than a pool. */
 
     struct dm_chunk *next;
-    uint32_t used;       /* Slots, from the first on; every one of them gets written. */
+    uint32_t used; /* Slots, from the first on. */
+    /* Bits of the timestamps that multiview reserves after the first. Only the first is read. */
+    uint64_t skipped[DM_CHUNK_SLOTS / 64];
     uint32_t first_word; /* Of its values, among those of its recording. */
 };
 

@@ -182,9 +182,7 @@ static VkResult submit_batches(VkQueue handle, struct dm_batches batches, VkFenc
     if (!concerns_us(device, &batches))
         return dm_batches_submit(device, handle, &batches, 0, batches.count, fence);
 
-    struct submit submit = {.device = device, .queue = device->queues.items, .batches = batches};
-    while (submit.queue->handle != handle)
-        submit.queue++;
+    struct submit submit = {.device = device, .queue = dm_queue_of(device, handle), .batches = batches};
     submit.group_size = device->channel_count ? 1 : batches.count;
     submit.group_count = batches.count / submit.group_size;
 

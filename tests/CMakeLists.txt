@@ -1,0 +1,36 @@
+include(Layer)
+include(Shaders)
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+set(DRAWMETER_LAVAPIPE /usr/share/vulkan/icd.d/lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json CACHE FILEPATH "lavapipe's manifest")
+set(DRAWMETER_SWIFTSHADER /usr/lib/chromium/vk_swiftshader_icd.json CACHE FILEPATH "SwiftShader's manifest")
+set(DRAWMETER_CONDA_PREFIX "" CACHE PATH "An environment with a current lavapipe, loader and validation layer")
+
+set(DRAWMETER_TEST_SHARED ${PROJECT_SOURCE_DIR}/../shared CACHE PATH
+    "Vendor files and tools that are not part of the project: data/ and tools/")
+
+add_compile_definitions(SOURCE_DIRECTORY="${PROJECT_SOURCE_DIR}")
+# Tests fill Vulkan structures by position, and leave the rest zero.
+add_compile_options(-Wno-missing-field-initializers -Wno-missing-braces)
+
+set(test_environment XDG_DATA_HOME=${CMAKE_CURRENT_BINARY_DIR}/no-user-data XDG_RUNTIME_DIR=${CMAKE_CURRENT_BINARY_DIR}
+    NODEVICE_SELECT=1 LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp:print_suppressions=0)
+
+# drawmeter_add_test(name COMMAND ... [ENVIRONMENT ...])
+function(drawmeter_add_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 test "" "" "COMMAND;ENVIRONMENT")
+    add_test(NAME ${name} COMMAND ${test_COMMAND})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${test_environment};${test_ENVIRONMENT}")
+endfunction()
+
+function(drawmeter_skip_test name reason)
+    drawmeter_add_test(${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: ${name}: ${reason}")
+    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
+endfunction()
+
+add_subdirectory(core)
+add_subdirectory(fakes)
+add_subdirectory(vulkan)
+add_subdirectory(cli)
+add_subdirectory(bench)

@@ -1,0 +1,2 @@
+add_executable(bench_recording recording.c)
+target_link_libraries(bench_recording PRIVATE test_app)

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "layer/vulkan/dispatch.h"
+#include "tests/fakes/faults.h"
+#include "tests/fakes/mock_driver.h"
+
+#include <vulkan/vk_icd.h>
+
+enum {
+    MOCK_QUEUES = 4
+};
+
+struct query {
+    unsigned done; /* A bit per pass. */
+    uint64_t start, values[2];
+};
+
+struct command {
+    enum {
+        WORK,
+        BEGIN,
+        END,
+        TIMESTAMP,
+        RESET,
+        COPY_QUERIES,
+        COPY,
+        FILL
+    } operation;
+    struct object *pool;
+    uint32_t first, count;
+    uint64_t value;
+    char *to;
+    const char *from;
+};
+
+/* Every handle is one of these. */
+struct object {
+    VK_LOADER_DATA loader;
+    char *bytes;    /* Memory; a buffer's view of it. */
+    uint64_t value; /* A buffer's size, a fence's or a semaphore's state. */
+    bool is_timeline;
+    VkQueryPoolCreateInfo queries;
+    struct query *query;
+    uint32_t counters[3], counter_count;
+    DM_ARRAY(struct command) commands;
+    DM_ARRAY(struct object *) children;
+};
+
+#define OBJECT(handle) ((struct object *)(uintptr_t)(handle))
+
+struct object *mock_object(void);
+void mock_free(struct object *object);
+const void *mock_find(const void *chain, VkStructureType type);
+void mock_start_queues(struct object *device);
+void mock_stop_queues(struct object *device);
+
+extern const struct dm_hook mock_object_functions[], mock_gpu_functions[];

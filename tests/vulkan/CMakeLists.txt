@@ -1,0 +1,42 @@
+set(fakes ${PROJECT_BINARY_DIR}/tests/fakes)
+
+add_library(test_app STATIC app.c queries.c scene.c)
+drawmeter_add_shaders(test_app vulkan1.0 shaders/count.comp shaders/plain.tesc shaders/plain.tese shaders/quad.frag
+                      shaders/quad.vert shaders/twice.geom)
+drawmeter_add_shaders(test_app spirv1.4 shaders/pair.mesh)
+target_compile_definitions(test_app PUBLIC LAYER_DATA="${PROJECT_BINARY_DIR}/share" TEST_LAYER_DATA="${fakes}/share")
+target_link_libraries(test_app PUBLIC drawmeter_base PkgConfig::cmocka Vulkan::Vulkan m)
+target_link_options(test_app PUBLIC LINKER:--export-dynamic-symbol=faults,--export-dynamic-symbol=mock)
+add_dependencies(test_app drawmeter_layer test_layer mock_driver)
+
+set(current_stack LD_LIBRARY_PATH=${DRAWMETER_CONDA_PREFIX}/lib DM_TEST_VALIDATION_IS_CURRENT=1
+    DM_TEST_SYSTEM_DATA=${DRAWMETER_CONDA_PREFIX}/share)
+file(GLOB current_lavapipe ${DRAWMETER_CONDA_PREFIX}/share/vulkan/icd.d/lvp_icd.*.json)
+
+# Runs a test program on one driver, with validation above the layer and below it.
+function(drawmeter_test_on_driver program driver manifest)
+    if(NOT EXISTS "${manifest}")
+        drawmeter_skip_test(${driver}.${program} "this driver is not installed")
+        return()
+    endif()
+    foreach(position above below)
+        drawmeter_add_test(${driver}.${program}.${position} COMMAND test_${program}
+            ENVIRONMENT VK_ICD_FILENAMES=${manifest} DM_TEST_VALIDATION=${position} ${ARGN})
+    endforeach()
+endfunction()
+
+foreach(name coexistence counters enumeration results sources faults mock_driver)
+    add_executable(test_${name} test_${name}.c)
+    target_link_libraries(test_${name} PRIVATE test_app)
+endforeach()
+
+foreach(name coexistence counters enumeration results sources)
+    drawmeter_test_on_driver(${name} lavapipe ${DRAWMETER_LAVAPIPE})
+    drawmeter_test_on_driver(${name} swiftshader ${DRAWMETER_SWIFTSHADER})
+    drawmeter_test_on_driver(${name} lavapipe_current "${current_lavapipe}" ${current_stack})
+endforeach()
+
+drawmeter_test_on_driver(mock_driver mock ${fakes}/mock_driver.json)
+foreach(name faults mock_driver)
+    drawmeter_add_test(mock.${name} COMMAND test_${name} ENVIRONMENT VK_ICD_FILENAMES=${fakes}/mock_driver.json)
+endforeach()
