@@ -19,7 +19,7 @@
 
 /* Makes room for `extra` more items. False when memory ran out; the array is then unchanged. */
 #define DM_RESERVE(array, extra) \
-    ((array)->capacity - (array)->count >= (extra) || \
+    (((array)->items && (array)->capacity - (array)->count >= (extra)) || \
      dm_array_grow(&(array)->items, &(array)->capacity, (uint64_t)(array)->count + (extra), \
                    sizeof(*(array)->items)))
 

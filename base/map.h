@@ -25,9 +25,9 @@ struct dm_map_table {
 };
 
 struct dm_map {
+    uint32_t count;
     struct dm_map_table *_Atomic table;
     pthread_mutex_t mutex;
-    uint32_t count;
 };
 
 static inline uint32_t dm_map_home(uint64_t key)

@@ -24,13 +24,13 @@ SETTINGS_INTRODUCTION = """\
 The first route that gives a value wins:
 
 1. `DRAWMETER_<KEY>` in the environment, then `VK_DRAWMETER_PERF_<KEY>`, `VK_PERF_<KEY>` and `VK_<KEY>`.
-2. A line `drawmeter_perf.<key> = value` in `vk_layer_settings.txt`, which vkconfig writes. The first such file
-   counts, of those in `$XDG_DATA_HOME/vulkan/settings.d`, at `VK_LAYER_SETTINGS_PATH` and in the working
-   directory.
+2. A line `drawmeter_perf.<key> = value` in `vk_layer_settings.txt`, which vkconfig writes. The first such
+   file counts, of those in `$XDG_DATA_HOME/vulkan/settings.d`, at `VK_LAYER_SETTINGS_PATH` and in the
+   working directory.
 3. `VkLayerSettingsCreateInfoEXT` in the application's `VkInstanceCreateInfo`.
 
-An unknown key or a bad value gives one warning and is ignored. `DRAWMETER=1` and `DRAWMETER_DISABLE=1` are not
-settings: the Vulkan loader reads them, to turn the implicit layer on and off."""
+An unknown key or a bad value gives one warning and is ignored. `DRAWMETER=1` and `DRAWMETER_DISABLE=1` are
+not settings: the Vulkan loader reads them, to turn the implicit layer on and off."""
 
 
 def read(path: str) -> Any:

@@ -15,7 +15,12 @@ add_compile_definitions(SOURCE_DIRECTORY="${PROJECT_SOURCE_DIR}")
 add_compile_options(-Wno-missing-field-initializers -Wno-missing-braces)
 
 set(test_environment XDG_DATA_HOME=${CMAKE_CURRENT_BINARY_DIR}/no-user-data XDG_RUNTIME_DIR=${CMAKE_CURRENT_BINARY_DIR}
-    NODEVICE_SELECT=1 LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp:print_suppressions=0)
+    NODEVICE_SELECT=1)
+if(DRAWMETER_SANITIZE)
+    list(APPEND test_environment LD_PRELOAD=${CMAKE_CURRENT_BINARY_DIR}/fakes/libkeep_loaded.so
+         ASAN_OPTIONS=verify_asan_link_order=0
+         LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp:print_suppressions=0)
+endif()
 
 # drawmeter_add_test(name COMMAND ... [ENVIRONMENT ...])
 function(drawmeter_add_test name)

@@ -1,8 +1,33 @@
 add_library(drawmeter_vulkan OBJECT
-    batch.c chain.c channel.c command_buffer.c commands.c device.c device_request.c driver_counters.c entry.c
-    execution.c gpu.c gpu_queries.c harvest.c instance.c pipeline.c profiling_lock.c query_commands.c
-    query_pool.c queue.c range.c readback.c recording.c render_pass.c scheduler.c semaphores.c slots.c submission.c
-    submit.c targets.c)
+    batch.c
+    chain.c
+    channel.c
+    command_buffer.c
+    commands.c
+    device.c
+    device_request.c
+    driver_counters.c
+    entry.c
+    execution.c
+    gpu.c
+    gpu_queries.c
+    harvest.c
+    instance.c
+    pipeline.c
+    profiling_lock.c
+    query_commands.c
+    query_pool.c
+    queue.c
+    range.c
+    readback.c
+    recording.c
+    render_pass.c
+    scheduler.c
+    semaphores.c
+    slots.c
+    submission.c
+    submit.c
+    targets.c)
 target_link_libraries(drawmeter_vulkan PUBLIC drawmeter_tables)
 
 include(Layer)

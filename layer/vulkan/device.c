@@ -45,9 +45,11 @@ static VkLayerDeviceCreateInfo *find_loader_info(const VkDeviceCreateInfo *info,
 static VkLayerDeviceLink take_link(VkLayerDeviceCreateInfo *node)
 {
     VkLayerDeviceLink *ours = node->u.pLayerInfo;
-    for (VkLayerDeviceLink *link = ours; link; link = link->pNext) {
-        if (link->pfnNextGetDeviceProcAddr == dm_get_device_proc_addr)
+    for (VkLayerDeviceLink *link = ours; link->pNext; link = link->pNext) {
+        if (link->pfnNextGetDeviceProcAddr == dm_get_device_proc_addr) {
             *link = *link->pNext;
+            break;
+        }
     }
     node->u.pLayerInfo = ours->pNext;
     return *ours;

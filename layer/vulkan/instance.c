@@ -89,9 +89,11 @@ static PFN_vkGetInstanceProcAddr take_link(const VkInstanceCreateInfo *info)
         return NULL;
 
     VkLayerInstanceLink *ours = node->u.pLayerInfo;
-    for (VkLayerInstanceLink *link = ours; link; link = link->pNext) {
-        if (link->pfnNextGetInstanceProcAddr == dm_get_instance_proc_addr)
+    for (VkLayerInstanceLink *link = ours; link->pNext; link = link->pNext) {
+        if (link->pfnNextGetInstanceProcAddr == dm_get_instance_proc_addr) {
             *link = *link->pNext;
+            break;
+        }
     }
     node->u.pLayerInfo = ours->pNext;
     return ours->pfnNextGetInstanceProcAddr;
