@@ -5,9 +5,11 @@ add_executable(drawmeter
     inventory.c
     inventory_vulkan.c
     list.c
-    main.c)
-target_link_libraries(drawmeter PRIVATE drawmeter_tables PkgConfig::jansson Vulkan::Vulkan)
+    main.c
+    number.c)
+target_link_libraries(drawmeter PRIVATE drawmeter_importers drawmeter_stream_sources PkgConfig::jansson Vulkan::Vulkan)
 file(RELATIVE_PATH data_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR})
 target_compile_definitions(drawmeter PRIVATE DM_DATA_FROM_BIN="${data_from_bin}")
 set_target_properties(drawmeter PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 install(TARGETS drawmeter)
+drawmeter_add_folders()

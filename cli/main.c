@@ -6,11 +6,18 @@
 #include "cli/command.h"
 
 extern const struct dm_command dm_list_command;
+extern const struct dm_command dm_run_command __attribute__((weak));
+extern const struct dm_command dm_top_command __attribute__((weak));
+extern const struct dm_command dm_report_command __attribute__((weak));
+extern const struct dm_command dm_export_command __attribute__((weak));
+extern const struct dm_command dm_diff_command __attribute__((weak));
+extern const struct dm_command dm_import_command __attribute__((weak));
+extern const struct dm_command dm_decode_command __attribute__((weak));
 extern const struct dm_command dm_doctor_command;
 
 static const struct dm_command *const commands[] = {
-    &dm_list_command,
-    &dm_doctor_command,
+    &dm_list_command, &dm_run_command,    &dm_top_command,    &dm_report_command, &dm_export_command,
+    &dm_diff_command, &dm_import_command, &dm_decode_command, &dm_doctor_command,
 };
 
 static void print_help(FILE *stream)
@@ -18,7 +25,8 @@ static void print_help(FILE *stream)
     fprintf(stream,
             "usage: drawmeter COMMAND [ARGUMENT...]\n\nPer-draw GPU counters on every Linux driver.\n\n");
     for (size_t i = 0; i < DM_COUNT_OF(commands); i++)
-        fprintf(stream, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
+        if (commands[i])
+            fprintf(stream, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
     fprintf(stream,
             "\nSee \"drawmeter COMMAND --help\" for options and examples, \"drawmeter --version\" for the "
             "version.\n");
@@ -39,7 +47,7 @@ static int dispatch(int argc, char **argv)
         return DM_EXIT_OK;
     }
     for (size_t i = 0; i < DM_COUNT_OF(commands); i++) {
-        if (!strcmp(argv[1], commands[i]->name))
+        if (commands[i] && !strcmp(argv[1], commands[i]->name))
             return commands[i]->run(commands[i], argc - 1, argv + 1);
     }
     return dm_cli_fail("unknown command \"%s\"; see \"drawmeter --help\"", argv[1]);

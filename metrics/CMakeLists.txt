@@ -19,9 +19,10 @@ function(drawmeter_embed_tables output symbol)
         VERBATIM)
 endfunction()
 
-file(GLOB definitions CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/json/tables/*.json)
+file(GLOB_RECURSE definitions CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/json/tables/*.json)
 drawmeter_embed_tables(builtin_images.c dm_builtin_images ${definitions})
-add_library(drawmeter_tables STATIC builtin.c portable.c builtin_images.c)
+add_library(drawmeter_tables STATIC builtin.c portable.c store.c builtin_images.c)
 target_link_libraries(drawmeter_tables PUBLIC drawmeter_metrics)
 
 add_subdirectory(sources)
+add_subdirectory(import)

@@ -2,7 +2,7 @@
 # shellcheck shell=bash disable=SC2034
 
 build_packages=(build-essential cmake ninja-build pkg-config glslang-tools libjansson-dev libvulkan-dev
-    libxxhash-dev)
+    libxxhash-dev libexpat1-dev libdrm-dev spirv-headers)
 demo_packages=(mesa-vulkan-drivers)
 lint_packages=(clang-format clang-tidy git mypy python3 shellcheck)
 test_packages=(

@@ -10,7 +10,8 @@ set(DRAWMETER_CONDA_PREFIX "" CACHE PATH "An environment with a current lavapipe
 set(DRAWMETER_TEST_SHARED ${PROJECT_SOURCE_DIR}/../shared CACHE PATH
     "Vendor files and tools that are not part of the project: data/ and tools/")
 
-add_compile_definitions(SOURCE_DIRECTORY="${PROJECT_SOURCE_DIR}")
+add_compile_definitions(SOURCE_DIRECTORY="${PROJECT_SOURCE_DIR}" BUILD_DIRECTORY="${PROJECT_BINARY_DIR}"
+                        SHARED_DIRECTORY="${DRAWMETER_TEST_SHARED}")
 # Tests fill Vulkan structures by position, and leave the rest zero.
 add_compile_options(-Wno-missing-field-initializers -Wno-missing-braces)
 
@@ -34,8 +35,21 @@ function(drawmeter_skip_test name reason)
     set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
 endfunction()
 
-add_subdirectory(core)
-add_subdirectory(fakes)
-add_subdirectory(vulkan)
-add_subdirectory(cli)
-add_subdirectory(bench)
+set(current_stack LD_LIBRARY_PATH=${DRAWMETER_CONDA_PREFIX}/lib DM_TEST_VALIDATION_IS_CURRENT=1
+    DM_TEST_SYSTEM_DATA=${DRAWMETER_CONDA_PREFIX}/share)
+file(GLOB current_lavapipe ${DRAWMETER_CONDA_PREFIX}/share/vulkan/icd.d/lvp_icd.*.json)
+
+# Runs a test program on one driver, with validation above the layer and below it.
+function(drawmeter_test_on_driver program driver manifest)
+    if(NOT EXISTS "${manifest}")
+        drawmeter_skip_test(${driver}.${program} "this driver is not installed")
+        return()
+    endif()
+    foreach(position above below)
+        drawmeter_add_test(${driver}.${program}.${position} COMMAND test_${program}
+            ENVIRONMENT VK_ICD_FILENAMES=${manifest} DM_TEST_VALIDATION=${position} ${ARGN})
+    endforeach()
+endfunction()
+
+drawmeter_add_folders()
+

@@ -31,9 +31,10 @@ add_library(drawmeter_vulkan OBJECT
 target_link_libraries(drawmeter_vulkan PUBLIC drawmeter_tables)
 
 include(Layer)
-drawmeter_add_layer(drawmeter_layer ${PROJECT_BINARY_DIR} sources/list.c)
+drawmeter_add_layer(drawmeter_layer ${PROJECT_BINARY_DIR})
 target_link_libraries(drawmeter_layer PRIVATE drawmeter_stream_sources)
 
 install(TARGETS drawmeter_layer LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 drawmeter_write_manifests(${CMAKE_CURRENT_BINARY_DIR}/installed ${CMAKE_INSTALL_FULL_DATADIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 install(DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/installed/vulkan TYPE DATA)
+add_subdirectory(sources)

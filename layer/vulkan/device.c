@@ -71,11 +71,18 @@ static PFN_vkVoidFunction resolve(const struct dm_device *device, const char *na
 static bool start_measuring(struct dm_device *device, struct dm_gpu *gpu,
                             const struct dm_device_request *request)
 {
+    device->gpu = gpu;
+    bool is_interposed = true;
+    for (uint32_t i = 0; is_interposed && i < gpu->probe.source_count; i++) {
+        struct dm_snapshot_source *snapshot = dm_as_snapshot_source(gpu->probe.sources[i]);
+        is_interposed = !snapshot || !snapshot->interpose || snapshot->interpose(snapshot, device, request);
+    }
 #define X(name) device->next.name = (PFN_vk##name)resolve(device, "vk" #name);
     DM_DEVICE_FUNCTIONS(X)
 #undef X
+    if (!is_interposed)
+        return false;
     dm_commands_load(device);
-    device->gpu = gpu;
     device->disabled_inputs = request->disabled_inputs;
     device->has_mesh_queries = request->has_mesh_queries;
     device->needs_spare_timestamps = dm_gpu_needs_spare_timestamps(gpu);

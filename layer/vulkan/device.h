@@ -16,6 +16,7 @@ struct dm_device {
 
     PFN_vkVoidFunction next_commands[DM_COMMAND_COUNT];
     PFN_vkSetDeviceLoaderData set_loader_data;
+    struct dm_writer *writer; /* The capture file, or NULL. It stays open until the channels are closed. */
     uint32_t disabled_inputs;
     bool has_mesh_queries;
     bool needs_spare_timestamps;

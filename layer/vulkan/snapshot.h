@@ -15,6 +15,14 @@ struct dm_snapshot_source {
     void (*request)(struct dm_snapshot_source *source, struct dm_device_request *request);
     /* Its slots on one device, perhaps inside a larger object. Must be cheap. NULL when memory ran out. */
     struct dm_slot_kind *(*open)(struct dm_snapshot_source *source, struct dm_device *device);
+    /*
+     * Optional: puts the source between the layer and the driver, for one that must see or change other
+     * commands. It runs first thing on a new device, before `open`, and may replace
+     * device->next.GetDeviceProcAddr, through which the layer then resolves everything. So its hook for
+     * vkDestroyDevice runs last. False when memory ran out.
+     */
+    bool (*interpose)(struct dm_snapshot_source *source, struct dm_device *device,
+                      const struct dm_device_request *request);
     /* After dm_slot_kind_finish. */
     void (*close)(struct dm_slot_kind *kind);
     /*

@@ -1,2 +1,3 @@
-add_library(drawmeter_stream_sources STATIC list.c)
+add_library(drawmeter_stream_sources OBJECT list.c)
 target_link_libraries(drawmeter_stream_sources PUBLIC drawmeter_tables)
+drawmeter_add_folders()

@@ -9,22 +9,6 @@ target_link_libraries(test_app PUBLIC drawmeter_base PkgConfig::cmocka Vulkan::V
 target_link_options(test_app PUBLIC LINKER:--export-dynamic-symbol=faults,--export-dynamic-symbol=mock)
 add_dependencies(test_app drawmeter_layer test_layer mock_driver)
 
-set(current_stack LD_LIBRARY_PATH=${DRAWMETER_CONDA_PREFIX}/lib DM_TEST_VALIDATION_IS_CURRENT=1
-    DM_TEST_SYSTEM_DATA=${DRAWMETER_CONDA_PREFIX}/share)
-file(GLOB current_lavapipe ${DRAWMETER_CONDA_PREFIX}/share/vulkan/icd.d/lvp_icd.*.json)
-
-# Runs a test program on one driver, with validation above the layer and below it.
-function(drawmeter_test_on_driver program driver manifest)
-    if(NOT EXISTS "${manifest}")
-        drawmeter_skip_test(${driver}.${program} "this driver is not installed")
-        return()
-    endif()
-    foreach(position above below)
-        drawmeter_add_test(${driver}.${program}.${position} COMMAND test_${program}
-            ENVIRONMENT VK_ICD_FILENAMES=${manifest} DM_TEST_VALIDATION=${position} ${ARGN})
-    endforeach()
-endfunction()
-
 foreach(name coexistence counters enumeration results sources faults mock_driver)
     add_executable(test_${name} test_${name}.c)
     target_link_libraries(test_${name} PRIVATE test_app)

@@ -1,0 +1,8 @@
+# Adds each folder here that has a CMakeLists.txt, so that a new source or command needs no line elsewhere.
+function(drawmeter_add_folders)
+    file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+    foreach(list ${lists})
+        get_filename_component(folder ${list} DIRECTORY)
+        add_subdirectory(${folder})
+    endforeach()
+endfunction()

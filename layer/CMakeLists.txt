@@ -1,0 +1,1 @@
+drawmeter_add_folders()

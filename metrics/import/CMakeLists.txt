@@ -1,0 +1,3 @@
+add_library(drawmeter_importers INTERFACE)
+target_link_libraries(drawmeter_importers INTERFACE drawmeter_compiler drawmeter_tables PkgConfig::expat)
+drawmeter_add_folders()
