@@ -26,6 +26,8 @@ bool dm_reader_next(struct dm_reader *reader, struct dm_entries *entries);
 void dm_reader_rewind(struct dm_reader *reader);
 /* Whether the writer's end block has been read. */
 bool dm_reader_is_finished(const struct dm_reader *reader);
+/* Whether reading has stopped at damage, so that waiting for more is useless. */
+bool dm_reader_is_damaged(const struct dm_reader *reader);
 /* After the last block: warns if the file is unfinished or damaged, dropped records, or rotates passes. */
 void dm_reader_warn(const struct dm_reader *reader);
 /* From 0 to 1. */
@@ -50,4 +52,11 @@ static inline const void *dm_entry_at(const struct dm_entries *entries, uint32_t
 static inline const union dm_value *dm_record_values(const struct dm_capture_record *record)
 {
     return (const union dm_value *)(record + 1);
+}
+
+/* False when the column was not measured in this record's counter pass. */
+static inline bool dm_record_has(const struct dm_capture_record *record,
+                                 const struct dm_capture_column *column)
+{
+    return column->pass == DM_EVERY_PASS || column->pass == record->counter_pass;
 }
