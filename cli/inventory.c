@@ -4,7 +4,7 @@
 
 #include "base/hash.h"
 #include "cli/command.h"
-#include "metrics/builtin.h"
+#include "metrics/store.h"
 
 static const char *keep(struct dm_inventory *inventory, const char *text)
 {
@@ -50,32 +50,108 @@ void dm_inventory_add_finding(void *context, const struct dm_finding *finding)
     dm_cli_need_memory(DM_PUSH(&newest(inventory)->findings, kept));
 }
 
-static bool refuse_table(struct dm_inventory *inventory, const char *name, struct dm_error *error)
+struct listed_set {
+    struct dm_binding binding;
+    const struct dm_table_set *set;
+    const char *symbol;
+    uint32_t position;
+};
+
+typedef DM_ARRAY(struct listed_set) set_list;
+
+static bool has_set(const set_list *sets, const char *symbol)
 {
-    const char *names = "";
-    const struct dm_table *table;
-    for (size_t i = 0; (table = dm_builtin_table_at(i)); i++)
-        names = dm_cli_need(
-            dm_arena_printf(&inventory->arena, "%s %s", names, dm_table_text(table, table->name)));
-    return DM_FAIL(error, "no table is named \"%s\"; there are:%s", name, names);
+    DM_EACH (entry, sets) {
+        if (!strcmp(entry->symbol, symbol))
+            return true;
+    }
+    return false;
+}
+
+/* Imported tables come first, so their sets replace built-in ones. Returns how many tables have the name. */
+static unsigned gather_sets(set_list *sets, const struct dm_store *store, const char *name)
+{
+    unsigned found = 0;
+    DM_EACH (entry, &store->tables) {
+        const struct dm_table *table = *entry;
+        if (strcasecmp(dm_table_text(table, table->name), name) != 0)
+            continue;
+        found++;
+        for (uint32_t i = 0; i < table->sets.count; i++) {
+            const struct dm_table_set *set = &dm_table_sets(table)[i];
+            struct listed_set listed = {
+                {.table = table}, set, dm_table_text(table, set->symbol), sets->count};
+            if (!*listed.symbol || !has_set(sets, listed.symbol))
+                dm_cli_need_memory(DM_PUSH(sets, listed));
+        }
+    }
+    return found;
+}
+
+static int compare_sets(const void *left, const void *right)
+{
+    const struct listed_set *a = left, *b = right;
+    int order = dm_set_order(a->symbol, b->symbol);
+    return order ? order : (a->position > b->position) - (a->position < b->position);
+}
+
+static bool gather_table(set_list *sets, const struct dm_store *store, const char *name,
+                         struct dm_arena *arena)
+{
+    unsigned found = gather_sets(sets, store, name);
+    /* A chip that only the xe driver runs is known by its plain name too. */
+    if (!found)
+        found = gather_sets(sets, store, dm_cli_need(dm_arena_printf(arena, "%s-xe", name)));
+    if (found > 1 && sets->count)
+        qsort(sets->items, sets->count, sizeof(*sets->items), compare_sets);
+    return found;
+}
+
+static bool refuse_table(const struct dm_store *store, const char *name, struct dm_arena *arena,
+                         struct dm_error *error)
+{
+    const char *names = " ";
+    DM_EACH (table, &store->tables) {
+        const char *word = dm_cli_need(dm_arena_printf(arena, " %s ", dm_table_text(*table, (*table)->name)));
+        if (!strstr(names, word))
+            names = dm_cli_need(dm_arena_printf(arena, "%s%s", names, word + 1));
+    }
+    return DM_FAIL(error, "no table is named \"%s\"; there are:%.*s", name, (int)strlen(names) - 1, names);
+}
+
+static void list_sets(struct dm_inventory *inventory, const set_list *sets)
+{
+    static const struct dm_source_ops no_limits = {0};
+    struct dm_source source = {.ops = &no_limits};
+    struct dm_catalog catalog = {0};
+    DM_EACH (entry, sets)
+        dm_cli_need_memory(dm_catalog_add_set(&catalog, &source, &entry->binding, entry->set));
+    DM_EACH (counter, &catalog.listed) {
+        const struct dm_table *table = (*counter)->providers->binding->table;
+        dm_inventory_add_counter(inventory, &(*counter)->info, dm_table_text(table, table->source));
+    }
+    dm_catalog_finish(&catalog);
+}
+
+static void warn(const char *message)
+{
+    dm_cli_warn("%s", message);
 }
 
 bool dm_inventory_add_table(struct dm_inventory *inventory, const char *name, struct dm_error *error)
 {
-    const struct dm_table *table = dm_builtin_table(name);
-    if (!table)
-        return refuse_table(inventory, name, error);
-
-    static const struct dm_source_ops no_limits = {0};
-    struct dm_source source = {.ops = &no_limits};
-    struct dm_binding binding = {.table = table};
-    struct dm_catalog catalog = {0};
-    dm_cli_need_memory(dm_catalog_add_table(&catalog, &source, &binding));
-    dm_inventory_add_device(inventory, name, NULL);
-    DM_EACH (counter, &catalog.listed)
-        dm_inventory_add_counter(inventory, &(*counter)->info, dm_table_text(table, table->source));
-    dm_catalog_finish(&catalog);
-    return true;
+    struct dm_store store = {0};
+    set_list sets = {0};
+    dm_cli_need_memory(dm_store_load(&store, NULL, warn));
+    bool found = gather_table(&sets, &store, name, &inventory->arena) ||
+                 refuse_table(&store, name, &inventory->arena, error);
+    if (found) {
+        dm_inventory_add_device(inventory, name, NULL);
+        list_sets(inventory, &sets);
+    }
+    free(sets.items);
+    dm_store_finish(&store);
+    return found;
 }
 
 void dm_inventory_finish(struct dm_inventory *inventory)

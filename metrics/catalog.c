@@ -173,13 +173,9 @@ bool dm_catalog_add_table(struct dm_catalog *catalog, struct dm_source *source,
     return binding;
 }
 
-/* Cuts between UTF-8 characters. */
 static const char *keep_text(struct dm_catalog *catalog, const char *text)
 {
-    size_t length = strnlen(text, DM_TEXT_LIMIT);
-    while (length && (text[length] & 0xc0) == 0x80)
-        length--;
-    return dm_arena_printf(&catalog->arena, "%.*s", (int)length, text);
+    return dm_arena_printf(&catalog->arena, "%.*s", (int)dm_fitting_length(text), text);
 }
 
 bool dm_catalog_add_input(struct dm_catalog *catalog, struct dm_source *source,

@@ -170,3 +170,9 @@ const struct dm_table_set *dm_table_set(const struct dm_table *table, const char
     }
     return NULL;
 }
+
+int dm_set_order(const char *left, const char *right)
+{
+    int precedence = !strcmp(right, "RenderBasic") - !strcmp(left, "RenderBasic");
+    return precedence ? precedence : strcmp(left, right);
+}

@@ -120,3 +120,6 @@ const struct dm_table *dm_table_open(const void *image, size_t size, struct dm_e
 const char *dm_table_property(const struct dm_table *table, struct dm_slice properties, const char *key);
 const struct dm_table_bank *dm_table_bank(const struct dm_table *table, const char *name);
 const struct dm_table_set *dm_table_set(const struct dm_table *table, const char *symbol);
+
+/* Compares the symbols of sets that were merged from several files: RenderBasic first, then by name. */
+int dm_set_order(const char *left, const char *right);

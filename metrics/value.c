@@ -1,5 +1,7 @@
 #include "metrics/value.h"
 
+#include <string.h>
+
 const char *dm_unit_name(enum dm_unit unit)
 {
     static const char *const names[DM_UNIT_END] = {
@@ -15,4 +17,12 @@ const char *dm_unit_name(enum dm_unit unit)
 const char *dm_type_name(enum dm_type type)
 {
     return type == DM_TYPE_FLOAT64 ? "float64" : "uint64";
+}
+
+size_t dm_fitting_length(const char *text)
+{
+    size_t length = strnlen(text, DM_TEXT_LIMIT);
+    while (length && (text[length] & 0xc0) == 0x80)
+        length--;
+    return length;
 }

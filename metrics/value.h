@@ -1,6 +1,7 @@
 /* What every part of Drawmeter agrees on about a counter's value. */
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
 
 enum dm_type {
@@ -62,6 +63,9 @@ struct dm_deltas {
     uint64_t *values;
     uint8_t *status;
 };
+
+/* How many bytes of the text are within DM_TEXT_LIMIT, cut between UTF-8 characters. */
+size_t dm_fitting_length(const char *text);
 
 const char *dm_unit_name(enum dm_unit unit);
 const char *dm_type_name(enum dm_type type);

@@ -1,3 +1,12 @@
+add_library(drawmeter_import_support STATIC merge.c xml.c)
+target_link_libraries(drawmeter_import_support PUBLIC drawmeter_compiler PkgConfig::expat)
+
 add_library(drawmeter_importers INTERFACE)
-target_link_libraries(drawmeter_importers INTERFACE drawmeter_compiler drawmeter_tables PkgConfig::expat)
+target_sources(drawmeter_importers INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/import.c)
+target_link_libraries(drawmeter_importers INTERFACE drawmeter_import_support drawmeter_tables)
+foreach(name mali pmu)
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${name}/CMakeLists.txt)
+        target_link_options(drawmeter_importers INTERFACE LINKER:--undefined=dm_${name}_importer)
+    endif()
+endforeach()
 drawmeter_add_folders()

@@ -14,7 +14,8 @@ struct dm_import_file {
 struct dm_import_job {
     const struct dm_import_file *files; /* All of one command's that this importer recognised. */
     size_t file_count;
-    const char *cpu; /* --cpu, or NULL. */
+    const char *cpu;    /* --cpu, or NULL. */
+    const char *kernel; /* --kernel, or NULL. */
     void (*warn)(const char *format, ...) __attribute__((format(printf, 1, 2)));
     /*
      * The importer appends definitions in the format of docs/tables.md. Each is stored under its "table"
@@ -30,4 +31,6 @@ struct dm_importer {
     bool (*recognises)(const struct dm_import_file *file);
     /* An error names the file, the place and the cause. */
     bool (*import)(struct dm_import_job *job, struct dm_error *error);
+    /* Optional. Puts a definition's sets in order, once it has been merged with earlier ones. */
+    bool (*arrange)(json_t *definition);
 };

@@ -1,0 +1,1 @@
+target_sources(drawmeter PRIVATE import.c storage.c)

@@ -1,0 +1,3 @@
+add_library(drawmeter_import_oa STATIC counter.c importer.c postfix.c)
+target_link_libraries(drawmeter_import_oa PUBLIC drawmeter_import_support)
+target_link_libraries(drawmeter_importers INTERFACE drawmeter_import_oa)
