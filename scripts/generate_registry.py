@@ -29,6 +29,7 @@ COMMAND_CLASSES: list[tuple[str, str | None]] = [
     (r"TraceRays", "TRACE_RAYS"),
     (r"Dispatch|Cu(da)?LaunchKernel", "OPAQUE"),
     (r"PipelineBarrier|WaitEvents", "BARRIER"),
+    (r"Build|Preprocess|OpticalFlow|ConvertCooperative", "BUILD"),
     (r"Copy|Blit|Clear|Resolve|Fill|Update(Buffer|Memory)|Decompress", "TRANSFER"),
 ]
 

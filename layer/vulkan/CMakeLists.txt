@@ -1,9 +1,16 @@
 add_library(drawmeter_vulkan OBJECT
     batch.c
+    capture/capture.c
+    capture/debug_utils.c
+    capture/frames.c
+    capture/identity.c
+    capture/marks.c
+    capture/records.c
     chain.c
     channel.c
     command_buffer.c
     commands.c
+    deltas.c
     device.c
     device_request.c
     driver_counters.c
@@ -28,7 +35,7 @@ add_library(drawmeter_vulkan OBJECT
     submission.c
     submit.c
     targets.c)
-target_link_libraries(drawmeter_vulkan PUBLIC drawmeter_tables)
+target_link_libraries(drawmeter_vulkan PUBLIC drawmeter_capture drawmeter_tables)
 
 include(Layer)
 drawmeter_add_layer(drawmeter_layer ${PROJECT_BINARY_DIR})

@@ -3,9 +3,8 @@
 #include "base/log.h"
 #include "metrics/stream.h"
 
-bool dm_channel_init(struct dm_channel *channel, struct dm_source *source, struct dm_device *device)
+bool dm_channel_open(struct dm_channel *channel, struct dm_device *device)
 {
-    *channel = (struct dm_channel){.source = source, .snapshot = dm_as_snapshot_source(source)};
     if (channel->snapshot)
         channel->slots = channel->snapshot->open(channel->snapshot, device);
     return !channel->snapshot || channel->slots;

@@ -24,7 +24,7 @@ enum {
 _Static_assert((int)DM_PORTABLE_INPUT_COUNT <= DM_FIRST_CHANNEL_BIT, "inputs and channels share a mask");
 
 /* False when memory ran out. */
-bool dm_channel_init(struct dm_channel *channel, struct dm_source *source, struct dm_device *device);
+bool dm_channel_open(struct dm_channel *channel, struct dm_device *device);
 void dm_channel_finish(struct dm_channel *channel);
 
 bool dm_channel_delivers(const struct dm_channel *channel, const struct dm_config *config);

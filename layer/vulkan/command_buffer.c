@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "layer/vulkan/capture/identity.h"
+#include "layer/vulkan/capture/marks.h"
 #include "layer/vulkan/range.h"
 #include "layer/vulkan/render_pass.h"
 
@@ -12,6 +14,8 @@ enum {
 
 struct dm_command_pool {
     struct dm_command_buffer *buffers;
+    uint32_t family;
+    bool is_protected; /* No query may be used in its command buffers. */
 };
 
 struct dm_map dm_command_buffers;
@@ -30,6 +34,7 @@ static void forget(struct dm_command_buffer *buffer)
     *(buffer->previous ? &buffer->previous->next : &buffer->pool->buffers) = buffer->next;
     if (buffer->next)
         buffer->next->previous = buffer->previous;
+    dm_identity_forget(buffer->device, VK_OBJECT_TYPE_COMMAND_BUFFER, DM_POINTER_KEY(buffer->handle));
     dm_map_remove(&dm_command_buffers, DM_POINTER_KEY(buffer->handle));
     dm_recording_release(buffer->recording);
     free(buffer);
@@ -59,6 +64,10 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_pool(VkDevice owner, const VkComman
     if (result != VK_SUCCESS)
         return result;
     struct dm_command_pool *pool = calloc(1, sizeof(*pool));
+    if (pool) {
+        pool->family = info->queueFamilyIndex;
+        pool->is_protected = info->flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT;
+    }
     if (pool && dm_map_insert(&device->command_pools, DM_KEY(*handle), (uintptr_t)pool))
         return VK_SUCCESS;
     free(pool);
@@ -99,6 +108,7 @@ static bool remember(struct dm_device *device, const VkCommandBufferAllocateInfo
         .pool = pool,
         .next = pool->buffers,
         .is_secondary = info->level == VK_COMMAND_BUFFER_LEVEL_SECONDARY,
+        .timestamp_kind = dm_family_timestamp_kind(device, pool->family),
     };
     if (buffer->next)
         buffer->next->previous = buffer;
@@ -143,6 +153,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL begin_buffer(VkCommandBuffer handle,
         buffer->taken_tracks = (info->pInheritanceInfo->occlusionQueryEnable ? 1U << DM_TRACK_OCCLUSION : 0) |
                                (info->pInheritanceInfo->pipelineStatistics ? 1U << DM_TRACK_STATISTICS : 0);
     }
+    if (buffer->device->capture && !buffer->pool->is_protected)
+        dm_marks_begin(buffer, buffer->pool->family, info->flags);
     return buffer->device->next.BeginCommandBuffer(handle, info);
 }
 
@@ -151,6 +163,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL end_buffer(VkCommandBuffer handle)
     struct dm_command_buffer *buffer = dm_command_buffer_of(handle);
     if (buffer->recording) {
         dm_ranges_finish(buffer);
+        if (buffer->is_captured)
+            dm_marks_end(buffer);
         dm_recording_seal(buffer->recording);
     }
     VkResult result = buffer->device->next.EndCommandBuffer(handle);
@@ -160,11 +174,15 @@ static VKAPI_ATTR VkResult VKAPI_CALL end_buffer(VkCommandBuffer handle)
 /* Returns the inputs that a range around the secondary misses. */
 static uint32_t adopt(struct dm_command_buffer *buffer, const struct dm_command_buffer *secondary)
 {
+    if (buffer->is_captured)
+        dm_marks_before_secondary(buffer, secondary);
     for (int i = 0; i < DM_TALLY_COUNT; i++)
         buffer->tally[i] += secondary->tally[i];
     buffer->has_opaque_work |= secondary->has_opaque_work;
     if (secondary->suspension != DM_SUSPENSION_UNCHANGED)
         buffer->suspension = secondary->suspension;
+    /* All of them run in one command, so nothing of ours can go between them. */
+    buffer->is_barred = true;
     if (secondary->recording && dm_command_buffer_recording(buffer))
         buffer->ran_out_of_memory |=
             !dm_recording_adopt(buffer->recording, secondary->recording, buffer->target);
@@ -183,12 +201,15 @@ static VKAPI_ATTR void VKAPI_CALL execute_commands(VkCommandBuffer handle, uint3
                                                    const VkCommandBuffer *secondaries)
 {
     struct dm_command_buffer *buffer = dm_command_buffer_of(handle);
+    bool takes_only_secondaries = buffer->is_in_render_pass && buffer->is_barred;
     uint32_t missed = 0;
+    dm_ranges_before_secondaries(buffer);
     for (uint32_t i = 0; i < count; i++)
         missed |= adopt(buffer, dm_command_buffer_of(secondaries[i]));
-    dm_ranges_before_secondaries(buffer, missed);
     buffer->device->next.CmdExecuteCommands(handle, count, secondaries);
-    dm_ranges_enter_scope(buffer, buffer->is_barred);
+    dm_ranges_after_secondaries(buffer, missed,
+                                takes_only_secondaries || (!buffer->is_in_render_pass &&
+                                                           buffer->suspension == DM_SUSPENSION_PENDING));
 }
 
 const struct dm_hook dm_command_buffer_hooks[] = {

@@ -5,7 +5,8 @@
 #include "layer/vulkan/recording.h"
 
 enum {
-    DM_NESTING_LIMIT = 32
+    DM_NESTING_LIMIT = 4, /* A piece, a query, and room for an application's mistakes. */
+    DM_STAGE_COUNT = 9,
 };
 
 /* Segments that can be open together: one per query type, then one per channel. */
@@ -29,6 +30,7 @@ struct dm_command_buffer {
     struct dm_command_pool *pool;
     struct dm_command_buffer *previous, *next; /* In the pool. */
     bool is_secondary;
+    enum dm_kind_index timestamp_kind;
 
     /* From here on, everything starts from zero at each vkBeginCommandBuffer. */
     uint32_t tally[DM_TALLY_COUNT];
@@ -56,6 +58,16 @@ struct dm_command_buffer {
     uint32_t needs;           /* Of all open ranges. */
     uint32_t open_count;
     uint32_t open_ranges[DM_NESTING_LIMIT];
+
+    bool is_captured; /* The outermost open range is then always a piece. */
+    bool is_simultaneous;
+    bool piece_has_work;
+    bool follows_action; /* The open piece began at the end of an action, and nothing has run since. */
+    uint32_t capture_needs, capture_misses;
+    struct dm_bound {
+        uint32_t name, shaders;             /* Strings of the capture. */
+    } bound[3];                             /* For draws, dispatches and traced rays. */
+    uint64_t shader_hashes[DM_STAGE_COUNT]; /* Of bound shader objects. */
 };
 
 extern struct dm_map dm_command_buffers;
@@ -64,6 +76,16 @@ extern const struct dm_hook dm_command_buffer_hooks[];
 static inline struct dm_command_buffer *dm_command_buffer_of(const void *handle)
 {
     return dm_map_pointer(&dm_command_buffers, DM_POINTER_KEY(handle));
+}
+
+/* NULL for a class that is not counted. */
+static inline uint32_t *dm_tally_of(struct dm_command_buffer *buffer, enum dm_command_class class)
+{
+    if (class == DM_CLASS_DRAW || class == DM_CLASS_MESH_DRAW)
+        return &buffer->tally[DM_TALLY_DRAWS];
+    if (class == DM_CLASS_DISPATCH || class == DM_CLASS_TRACE_RAYS)
+        return &buffer->tally[DM_TALLY_DISPATCHES];
+    return class == DM_CLASS_BARRIER ? &buffer->tally[DM_TALLY_BARRIERS] : NULL;
 }
 
 /* NULL when memory ran out, which vkEndCommandBuffer will report. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "layer/vulkan/capture/marks.h"
 #include "layer/vulkan/range.h"
 #include "layer/vulkan/render_pass.h"
 
@@ -10,12 +11,9 @@
 __attribute__((always_inline)) static inline void tally(struct dm_command_buffer *buffer,
                                                         enum dm_command_class class)
 {
-    if (class == DM_CLASS_DRAW || class == DM_CLASS_MESH_DRAW)
-        buffer->tally[DM_TALLY_DRAWS]++;
-    else if (class == DM_CLASS_DISPATCH || class == DM_CLASS_TRACE_RAYS)
-        buffer->tally[DM_TALLY_DISPATCHES]++;
-    else if (class == DM_CLASS_BARRIER)
-        buffer->tally[DM_TALLY_BARRIERS]++;
+    uint32_t *count = dm_tally_of(buffer, class);
+    if (count)
+        ++*count;
     else if (class == DM_CLASS_OPAQUE)
         buffer->has_opaque_work = true;
 }
@@ -27,20 +25,27 @@ static inline bool changes_scope(enum dm_command_class class)
 
 static void watch_before(struct dm_command_buffer *buffer, enum dm_command_class class)
 {
-    if (changes_scope(class))
+    if (changes_scope(class)) {
         dm_ranges_leave_scope(buffer, class == DM_CLASS_BAR_QUERIES);
-    else
-        dm_ranges_before_command(buffer, class);
+        return;
+    }
+    if (buffer->is_captured)
+        dm_marks_before_command(buffer, class);
+    dm_ranges_before_command(buffer, class);
 }
 
-static void watch_after(struct dm_command_buffer *buffer, enum dm_command_class class)
+static void watch_after(struct dm_command_buffer *buffer, enum dm_command_class class,
+                        enum dm_command_index command)
 {
-    if (class == DM_CLASS_END_PASS)
+    if (class == DM_CLASS_END_PASS) {
         dm_render_pass_ended(buffer);
-    else if (changes_scope(class))
+    } else if (changes_scope(class)) {
         dm_ranges_enter_scope(buffer, class == DM_CLASS_BAR_QUERIES);
-    else
+    } else {
         dm_ranges_after_command(buffer);
+        if (buffer->is_captured)
+            dm_marks_after_command(buffer, class, command);
+    }
 }
 
 /* The watched half stands apart so that the hook itself saves no registers and ends in a jump. */
@@ -51,7 +56,7 @@ static void watch_after(struct dm_command_buffer *buffer, enum dm_command_class 
         struct dm_command_buffer *buffer = dm_command_buffer_of(handle); \
         watch_before(buffer, DM_CLASS_##class); \
         ((name##_function)buffer->next_commands[DM_COMMAND_##name]) arguments; \
-        watch_after(buffer, DM_CLASS_##class); \
+        watch_after(buffer, DM_CLASS_##class, DM_COMMAND_##name); \
     } \
     static VKAPI_ATTR void VKAPI_CALL hook_##name parameters \
     { \
@@ -87,6 +92,14 @@ void dm_commands_load(struct dm_device *device)
             device->next_commands[command->index] =
                 device->next.GetDeviceProcAddr(device->handle, command->name);
     }
+}
+
+const char *dm_command_name(enum dm_command_index index)
+{
+    const struct known_command *command = known_commands;
+    while (command->index != index)
+        command++;
+    return command->name;
 }
 
 static int compare_name(const void *name, const void *command)

@@ -12,6 +12,8 @@ enum dm_command_class {
     DM_CLASS_TRACE_RAYS,
     DM_CLASS_OPAQUE, /* Draws or dispatches in a way that the layer cannot see into. */
     DM_CLASS_TRANSFER,
+    DM_CLASS_BUILD, /* Work of another kind that is worth a record, such as building an acceleration
+                       structure. */
     DM_CLASS_BARRIER,
     DM_CLASS_OTHER, /* Any other command that takes the GPU's time. */
     DM_CLASS_END_PASS,
@@ -31,3 +33,4 @@ enum dm_command_index {
 void dm_commands_load(struct dm_device *device);
 /* The hook for a name that the next layer resolved to `next`, or else `next`. Notes unknown commands. */
 PFN_vkVoidFunction dm_command_resolve(struct dm_device *device, const char *name, PFN_vkVoidFunction next);
+const char *dm_command_name(enum dm_command_index index);

@@ -8,6 +8,19 @@
 
 #define DM_STRUCTURE_TYPE_LAYER_SETTINGS ((VkStructureType)1000496000)
 #define DM_RENDERING_CONTENTS_INLINE_BIT 0x10
+#define DM_OBJECT_TYPE_SHADER ((VkObjectType)1000482000)
+
+#define DM_FRAME_BOUNDARY_EXTENSION_NAME "VK_EXT_frame_boundary"
+#define DM_STRUCTURE_TYPE_FRAME_BOUNDARY_FEATURES ((VkStructureType)1000375000)
+#define DM_STRUCTURE_TYPE_FRAME_BOUNDARY ((VkStructureType)1000375001)
+#define DM_FRAME_BOUNDARY_FRAME_END_BIT 1
+
+/* How both of that extension's structures begin: with `frameBoundary`, or with `flags`. */
+struct dm_frame_boundary {
+    VkStructureType sType;
+    void *pNext;
+    VkFlags flags;
+};
 
 #ifndef VK_EXT_layer_settings
 typedef enum {
@@ -38,6 +51,25 @@ typedef struct {
 
 #ifndef VK_EXT_shader_object
 VK_DEFINE_NON_DISPATCHABLE_HANDLE(VkShaderEXT)
+typedef struct VkShaderCreateInfoEXT {
+    VkStructureType sType;
+    const void *pNext;
+    VkFlags flags;
+    VkShaderStageFlagBits stage;
+    VkShaderStageFlags nextStage;
+    uint32_t codeType;
+    size_t codeSize;
+    const void *pCode;
+    const char *pName;
+    uint32_t setLayoutCount;
+    const VkDescriptorSetLayout *pSetLayouts;
+    uint32_t pushConstantRangeCount;
+    const VkPushConstantRange *pPushConstantRanges;
+    const VkSpecializationInfo *pSpecializationInfo;
+} VkShaderCreateInfoEXT;
+typedef VkResult(VKAPI_PTR *PFN_vkCreateShadersEXT)(VkDevice, uint32_t, const VkShaderCreateInfoEXT *,
+                                                    const VkAllocationCallbacks *, VkShaderEXT *);
+typedef void(VKAPI_PTR *PFN_vkDestroyShaderEXT)(VkDevice, VkShaderEXT, const VkAllocationCallbacks *);
 typedef void(VKAPI_PTR *PFN_vkCmdBindShadersEXT)(VkCommandBuffer, uint32_t, const VkShaderStageFlagBits *,
                                                  const VkShaderEXT *);
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/thread.h"
+#include "layer/vulkan/capture/capture.h"
 #include "layer/vulkan/command_buffer.h"
 #include "layer/vulkan/device_request.h"
 #include "layer/vulkan/entry.h"
@@ -24,6 +25,34 @@ struct dm_channel *dm_device_channel(struct dm_device *device, const struct dm_s
             return &device->channels[i];
     }
     return NULL;
+}
+
+uint32_t dm_selection_needs(struct dm_device *device, const struct dm_selection *selection,
+                            const struct dm_step *skipped)
+{
+    uint32_t needs = 0;
+    DM_EACH (step, &selection->steps) {
+        const struct dm_channel *channel = dm_device_channel(device, (*step)->source);
+        if (channel)
+            needs |= channel->snapshot ? DM_CHANNEL(channel - device->channels) : DM_INPUT(DM_IN_TIME);
+        else if (*step != skipped)
+            needs |= dm_portable_inputs(&(*step)->config);
+    }
+    return needs;
+}
+
+bool dm_family_can_execute(const struct dm_device *device, uint32_t index)
+{
+    const struct dm_family *family = &device->gpu->families[index];
+    /* Vulkan 1.0 cannot fill a buffer on a transfer-only queue. */
+    return family->counters.count ||
+           (family->properties.queueFlags & VK_QUEUE_TRANSFER_BIT &&
+            DM_MIN(device->instance->api_version, device->gpu->properties.apiVersion) >= VK_API_VERSION_1_1);
+}
+
+enum dm_kind_index dm_family_timestamp_kind(const struct dm_device *device, uint32_t family)
+{
+    return device->gpu->families[family].counters.count ? DM_KIND_TIMESTAMP : DM_KIND_HOST_TIMESTAMP;
 }
 
 VkResult dm_device_check(struct dm_device *device, VkResult result)
@@ -85,6 +114,8 @@ static bool start_measuring(struct dm_device *device, struct dm_gpu *gpu,
     dm_commands_load(device);
     device->disabled_inputs = request->disabled_inputs;
     device->has_mesh_queries = request->has_mesh_queries;
+    device->resets_on_host = request->has_host_query_reset;
+    device->driver_marks_frames = dm_gpu_has_extension(gpu, DM_FRAME_BOUNDARY_EXTENSION_NAME);
     device->needs_spare_timestamps = dm_gpu_needs_spare_timestamps(gpu);
     device->serializes = dm_setting_number(&gpu->instance->settings, DM_SETTING_SERIALIZE);
     device->wait_limit =
@@ -97,8 +128,14 @@ static bool start_measuring(struct dm_device *device, struct dm_gpu *gpu,
             return false;
     }
     for (; device->channel_count < gpu->probe.source_count; device->channel_count++) {
-        uint32_t i = device->channel_count;
-        if (!dm_channel_init(&device->channels[i], gpu->probe.sources[i], device))
+        struct dm_source *source = gpu->probe.sources[device->channel_count];
+        device->channels[device->channel_count] =
+            (struct dm_channel){.source = source, .snapshot = dm_as_snapshot_source(source)};
+    }
+    if (dm_capture_is_requested(gpu->instance))
+        dm_capture_start(device, request->original);
+    for (uint32_t i = 0; i < device->channel_count; i++) {
+        if (!dm_channel_open(&device->channels[i], device))
             return false;
     }
     dm_inform("measuring %s", gpu->properties.deviceName);
@@ -108,12 +145,15 @@ static bool start_measuring(struct dm_device *device, struct dm_gpu *gpu,
 static void stop_measuring(struct dm_device *device)
 {
     dm_scheduler_finish(device);
+    if (device->capture)
+        dm_capture_stop(device);
     dm_profiling_lock_abandon(device);
     dm_command_pools_finish(device);
     dm_recordings_finish(device);
     dm_query_pools_finish(device);
     for (uint32_t i = 0; i < device->channel_count; i++)
         dm_channel_finish(&device->channels[i]);
+    dm_capture_destroy(device);
     for (int i = 0; i < DM_BUILTIN_KINDS; i++)
         dm_slot_kind_finish(&device->builtin_kinds[i]);
     dm_readback_heap_finish(device);
@@ -170,16 +210,18 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical, c
     struct dm_gpu *gpu = NULL;
     struct dm_device_request request;
     VkResult result = VK_SUCCESS;
-    if (dm_names_include(info->ppEnabledExtensionNames, info->enabledExtensionCount,
-                         VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME))
+    device->instance = dm_instance_of(physical);
+    device->has_extension = dm_names_include(info->ppEnabledExtensionNames, info->enabledExtensionCount,
+                                             VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME);
+    if (device->has_extension || dm_capture_is_requested(device->instance))
         result = dm_gpu_get(physical, &gpu);
     if (gpu)
         result = dm_device_request_init(&request, gpu, info);
     else
         dm_device_request_init_unused(&request, info);
     if (result == VK_SUCCESS) {
-        PFN_vkCreateDevice create = (PFN_vkCreateDevice)link.pfnNextGetInstanceProcAddr(
-            dm_instance_of(physical)->handle, "vkCreateDevice");
+        PFN_vkCreateDevice create =
+            (PFN_vkCreateDevice)link.pfnNextGetInstanceProcAddr(device->instance->handle, "vkCreateDevice");
         result = create(physical, &request.info, allocator, handle);
     }
     if (result == VK_SUCCESS) {

@@ -11,17 +11,22 @@
 struct dm_device {
     VkDevice handle;
     struct dm_device_functions next;
+    struct dm_instance *instance;
     /* NULL when the layer has nothing to do on this device; the rest is then unused. */
     struct dm_gpu *gpu;
 
     PFN_vkVoidFunction next_commands[DM_COMMAND_COUNT];
     PFN_vkSetDeviceLoaderData set_loader_data;
-    struct dm_writer *writer; /* The capture file, or NULL. It stays open until the channels are closed. */
+    struct dm_writer *writer;   /* The capture file, or NULL. It stays open until the channels are closed. */
+    struct dm_capture *capture; /* Or NULL. */
     uint32_t disabled_inputs;
+    bool has_extension;
+    bool resets_on_host;
+    bool driver_marks_frames;
     bool has_mesh_queries;
     bool needs_spare_timestamps;
     bool serializes;
-    bool can_gate; /* It has channels, and the application enabled timeline semaphores. */
+    _Atomic bool can_gate; /* It has channels, and the application enabled timeline semaphores. */
     uint64_t wait_limit;
     DM_ARRAY(struct dm_queue) queues;
     DM_ARRAY(uint32_t) families; /* Those that it has queues of. */
@@ -49,7 +54,7 @@ struct dm_device {
     uint64_t last_gate;
     pthread_t worker;
     pthread_cond_t worker_wake;
-    bool has_worker, worker_must_stop;
+    bool has_worker, worker_is_idle, worker_must_stop;
 };
 
 extern const struct dm_hook dm_device_hooks[];
@@ -60,3 +65,9 @@ struct dm_device *dm_device_of(const void *handle);
 struct dm_channel *dm_device_channel(struct dm_device *device, const struct dm_source *source);
 /* Passes the result on, noting a lost device. */
 VkResult dm_device_check(struct dm_device *device, VkResult result);
+/* The inputs and channels that a range must record. `skipped` is a step to leave out, or NULL. */
+uint32_t dm_selection_needs(struct dm_device *device, const struct dm_selection *selection,
+                            const struct dm_step *skipped);
+/* Whether the family has the commands that an execution's epilogue uses. */
+bool dm_family_can_execute(const struct dm_device *device, uint32_t family);
+enum dm_kind_index dm_family_timestamp_kind(const struct dm_device *device, uint32_t family);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "layer/vulkan/capture/capture.h"
 #include "layer/vulkan/chain.h"
 #include "layer/vulkan/snapshot.h"
 
@@ -70,6 +71,44 @@ static void enable_mesh_queries(struct dm_device_request *request, const struct 
     request->has_mesh_queries = copy || mesh->meshShaderQueries;
 }
 
+/* A transfer-only queue can write timestamps but not reset them. */
+static void enable_host_query_reset(struct dm_device_request *request, const struct dm_gpu *gpu)
+{
+    VkDeviceCreateInfo *info = &request->info;
+    bool has_transfer_queue = false;
+    for (uint32_t i = 0; i < info->queueCreateInfoCount; i++)
+        has_transfer_queue |= !gpu->families[info->pQueueCreateInfos[i].queueFamilyIndex].counters.count;
+    if (!has_transfer_queue || !gpu->get_features2)
+        return;
+
+    if (dm_chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES)) {
+        VkPhysicalDeviceVulkan12Features *core = dm_chain_edit(
+            &request->arena, &info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
+        request->has_host_query_reset = core && (core->hostQueryReset = VK_TRUE);
+    } else if (gpu->properties.apiVersion >= VK_API_VERSION_1_1 &&
+               dm_gpu_has_extension(gpu, VK_EXT_HOST_QUERY_RESET_EXTENSION_NAME)) {
+        const VkStructureType type = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_QUERY_RESET_FEATURES;
+        dm_chain_remove(&request->arena, &info->pNext, type);
+        VkPhysicalDeviceHostQueryResetFeatures own = {type, (void *)info->pNext, VK_TRUE};
+        const void *head =
+            dm_chain_find(info->pNext, type) ? NULL : dm_arena_copy(&request->arena, &own, sizeof(own));
+        request->has_host_query_reset = head;
+        info->pNext = head ? head : info->pNext;
+        dm_device_request_add_extension(request, VK_EXT_HOST_QUERY_RESET_EXTENSION_NAME);
+    }
+}
+
+static void prepare_capture(struct dm_device_request *request, const struct dm_gpu *gpu)
+{
+    if (!dm_gpu_has_extension(gpu, DM_FRAME_BOUNDARY_EXTENSION_NAME)) {
+        change_extensions(request, DM_FRAME_BOUNDARY_EXTENSION_NAME, false);
+        dm_chain_remove(&request->arena, &request->info.pNext, DM_STRUCTURE_TYPE_FRAME_BOUNDARY_FEATURES);
+    }
+    if (gpu->can_calibrate)
+        dm_device_request_add_extension(request, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME);
+    enable_host_query_reset(request, gpu);
+}
+
 static bool enables_timeline_semaphores(const VkDeviceCreateInfo *info)
 {
     const VkPhysicalDeviceVulkan12Features *core =
@@ -82,8 +121,8 @@ static bool enables_timeline_semaphores(const VkDeviceCreateInfo *info)
 VkResult dm_device_request_init(struct dm_device_request *request, const struct dm_gpu *gpu,
                                 const VkDeviceCreateInfo *info)
 {
-    *request = (struct dm_device_request){.info = *info,
-                                          .has_timeline_semaphores = enables_timeline_semaphores(info)};
+    *request = (struct dm_device_request){
+        .info = *info, .original = info, .has_timeline_semaphores = enables_timeline_semaphores(info)};
     const VkPhysicalDevicePerformanceQueryFeaturesKHR *ours =
         dm_chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR);
     if (ours && ours->performanceCounterMultipleQueryPools && !gpu->allows_multiple_pools)
@@ -96,6 +135,8 @@ VkResult dm_device_request_init(struct dm_device_request *request, const struct 
     }
     enable_query_features(request, gpu);
     enable_mesh_queries(request, gpu);
+    if (dm_capture_is_requested(gpu->instance))
+        prepare_capture(request, gpu);
     for (uint32_t i = 0; i < gpu->probe.source_count; i++) {
         struct dm_snapshot_source *snapshot = dm_as_snapshot_source(gpu->probe.sources[i]);
         if (!snapshot)

@@ -5,10 +5,12 @@
 
 struct dm_device_request {
     VkDeviceCreateInfo info;
+    const VkDeviceCreateInfo *original;
     struct dm_arena arena;
     uint32_t disabled_inputs; /* DM_INPUT bits whose feature is off and could not be turned on. */
     bool has_mesh_queries;
     bool has_timeline_semaphores;
+    bool has_host_query_reset; /* Set only where capture needs it. */
 };
 
 /* The caller finishes the arena, whatever the result. */

@@ -12,7 +12,9 @@
     X(GetPhysicalDeviceProperties2) X(GetPhysicalDeviceProperties2KHR) X(GetPhysicalDeviceMemoryProperties) \
     X(GetPhysicalDeviceQueueFamilyProperties) X(GetPhysicalDeviceCalibrateableTimeDomainsEXT) \
     X(EnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR) \
-    X(GetPhysicalDeviceQueueFamilyPerformanceQueryPassesKHR)
+    X(GetPhysicalDeviceQueueFamilyPerformanceQueryPassesKHR) X(SetDebugUtilsObjectNameEXT) \
+    X(CmdBeginDebugUtilsLabelEXT) X(CmdEndDebugUtilsLabelEXT) X(QueueBeginDebugUtilsLabelEXT) \
+    X(QueueEndDebugUtilsLabelEXT)
 
 /* A core name also stands for its KHR or EXT alias, whichever the device has. */
 #define DM_DEVICE_FUNCTIONS(X) \
@@ -24,7 +26,11 @@
     X(AllocateMemory) X(FreeMemory) X(MapMemory) \
     X(CreateImage) X(DestroyImage) X(CreateImageView) X(DestroyImageView) \
     X(CreateRenderPass) X(CreateRenderPass2) X(DestroyRenderPass) \
-    X(CreateGraphicsPipelines) X(DestroyPipeline) \
+    X(CreateGraphicsPipelines) X(CreateComputePipelines) X(CreateRayTracingPipelinesKHR) X(DestroyPipeline) \
+    X(CreateShaderModule) X(DestroyShaderModule) X(CreateShadersEXT) X(DestroyShaderEXT) \
+    X(CreateFramebuffer) X(DestroyFramebuffer) \
+    X(CreateSwapchainKHR) X(AcquireNextImageKHR) X(AcquireNextImage2KHR) \
+    X(WaitForFences) X(WaitSemaphores) X(QueueWaitIdle) \
     X(CreateQueryPool) X(DestroyQueryPool) X(ResetQueryPool) X(GetQueryPoolResults) \
     X(AcquireProfilingLockKHR) X(ReleaseProfilingLockKHR) X(GetCalibratedTimestampsEXT) \
     X(CreateCommandPool) X(DestroyCommandPool) X(AllocateCommandBuffers) X(FreeCommandBuffers) \

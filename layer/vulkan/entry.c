@@ -3,6 +3,9 @@
 #include <string.h>
 #include <vulkan/vk_layer.h>
 
+#include "layer/vulkan/capture/debug_utils.h"
+#include "layer/vulkan/capture/frames.h"
+#include "layer/vulkan/capture/identity.h"
 #include "layer/vulkan/command_buffer.h"
 #include "layer/vulkan/commands.h"
 #include "layer/vulkan/gpu_queries.h"
@@ -25,14 +28,16 @@ static const struct dm_hook *const instance_hooks[] = {
 };
 
 static const struct dm_hook *const measuring_hooks[] = {
-    dm_command_buffer_hooks, dm_pipeline_hooks,
-    dm_profiling_lock_hooks, dm_query_command_hooks,
-    dm_query_pool_hooks,     dm_queue_hooks,
-    dm_render_pass_hooks,    dm_submit_hooks,
-    dm_target_hooks,         NULL,
+    dm_command_buffer_hooks, dm_pipeline_hooks, dm_query_command_hooks,
+    dm_query_pool_hooks,     dm_queue_hooks,    dm_render_pass_hooks,
+    dm_submit_hooks,         dm_target_hooks,   NULL,
 };
 
+static const struct dm_hook *const extension_hooks[] = {dm_profiling_lock_hooks, NULL};
 static const struct dm_hook *const gating_hooks[] = {dm_semaphore_hooks, NULL};
+static const struct dm_hook *const capture_hooks[] = {dm_frame_hooks, dm_identity_hooks, dm_debug_utils_hooks,
+                                                      NULL};
+static const struct dm_hook *const instance_capture_hooks[] = {dm_debug_utils_hooks, NULL};
 
 static const struct dm_hook *find_hook(const struct dm_hook *const *tables, const char *name)
 {
@@ -53,6 +58,8 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL dm_get_instance_proc_addr(VkInstance ha
 
     struct dm_instance *instance = handle ? dm_instance_of(handle) : NULL;
     PFN_vkVoidFunction next = instance ? instance->next.GetInstanceProcAddr(handle, name) : NULL;
+    if (!hook && instance && dm_capture_is_requested(instance))
+        hook = find_hook(instance_capture_hooks, name);
     return hook && next ? hook->function : next;
 }
 
@@ -65,9 +72,12 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL dm_get_device_proc_addr(VkDevice handle
     if (!device->gpu)
         return device->next.GetDeviceProcAddr(handle, name);
 
-    const struct dm_hook *hook = find_hook(measuring_hooks, name);
-    if (hook && hook->is_own)
+    const struct dm_hook *hook = device->has_extension ? find_hook(extension_hooks, name) : NULL;
+    if (hook)
         return hook->function;
+    hook = find_hook(measuring_hooks, name);
+    if (!hook && device->capture)
+        hook = find_hook(capture_hooks, name);
     if (!hook && device->can_gate)
         hook = find_hook(gating_hooks, name);
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "layer/vulkan/capture/frames.h"
+#include "layer/vulkan/capture/records.h"
 #include "layer/vulkan/query_pool.h"
 
 static VkResult allocate_commands(struct dm_device *device, struct dm_queue *queue,
@@ -60,6 +62,7 @@ VkResult dm_execution_acquire(struct dm_device *device, struct dm_queue *queue, 
     execution->pass = pass;
     execution->words = 1;
     execution->seen_done_at = 0;
+    execution->begin_time = execution->end_time = (struct dm_slot){0};
     execution->is_harvested = false;
     *acquired = execution;
     return VK_SUCCESS;
@@ -87,6 +90,37 @@ bool dm_execution_add(struct dm_execution *execution, struct dm_recording *recor
         execution->runs.items[execution->runs.count++] = *run;
     }
     return true;
+}
+
+bool dm_execution_capture(struct dm_device *device, struct dm_queue *queue, struct dm_execution *execution)
+{
+    const char *labels = dm_records_queue_labels(queue)->path;
+    size_t size = strlen(labels) + 1;
+    if (!DM_RESERVE(&execution->queue_labels, size))
+        return false;
+    memcpy(execution->queue_labels.items, labels, size);
+    dm_frames_join(device->capture, execution);
+    if (!execution->is_captured || !(dm_capture_family_needs(device, queue->family) & DM_INPUT(DM_IN_TIME)))
+        return true;
+
+    struct dm_recording *own = dm_recording_acquire(device);
+    if (!own)
+        return false;
+    execution->begin_time = dm_recording_take_slot(own, dm_family_timestamp_kind(device, queue->family), 1);
+    execution->end_time = dm_recording_take_slot(own, dm_family_timestamp_kind(device, queue->family), 1);
+    dm_recording_seal(own);
+    bool added = dm_execution_add(execution, own);
+    dm_recording_release(own);
+    return added;
+}
+
+static void write_timestamp(const struct dm_device *device, const struct dm_execution *execution,
+                            VkCommandBuffer commands, struct dm_slot slot)
+{
+    if (slot.views)
+        device->next.CmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
+                                       execution->parts.items->recording->chunks.items[slot.chunk]->pool,
+                                       slot.index);
 }
 
 static void barrier(const struct dm_device *device, VkCommandBuffer commands, VkPipelineStageFlags after)
@@ -120,12 +154,14 @@ static void record_prologue(const struct dm_device *device, const struct dm_exec
         DM_EACH (chunk, &part->recording->chunks)
             (*chunk)->kind->ops->reset(*chunk, execution->prologue);
     }
+    write_timestamp(device, execution, execution->prologue, execution->begin_time);
 }
 
 static void record_epilogue(const struct dm_device *device, const struct dm_execution *execution)
 {
     VkCommandBuffer commands = execution->epilogue;
     const struct dm_block *block = execution->block;
+    write_timestamp(device, execution, commands, execution->end_time);
     DM_EACH (part, &execution->parts) {
         DM_EACH (entry, &part->recording->chunks) {
             const struct dm_chunk *chunk = *entry;
@@ -178,6 +214,8 @@ VkResult dm_execution_record(struct dm_device *device, struct dm_execution *exec
 
 void dm_execution_release(struct dm_device *device, struct dm_queue *queue, struct dm_execution *execution)
 {
+    if (execution->is_captured)
+        dm_frames_leave(device->capture, execution);
     DM_EACH (part, &execution->parts)
         dm_recording_release(part->recording);
     DM_EACH (run, &execution->runs)
@@ -196,6 +234,7 @@ void dm_executions_finish(struct dm_device *device, struct dm_queue *queue)
         queue->idle_executions = execution->next;
         free(execution->parts.items);
         free(execution->runs.items);
+        free(execution->queue_labels.items);
         free(execution);
     }
     device->next.DestroyCommandPool(device->handle, queue->command_pool, NULL);

@@ -24,14 +24,21 @@ struct dm_execution {
     uint64_t words;
     struct dm_block *block;
 
+    /* For capture. The timestamps are slots of the first part, which is the execution's own. */
+    bool is_captured;
+    uint32_t frame;
+    struct dm_slot begin_time, end_time;
+    DM_ARRAY(char) queue_labels;
+
     uint64_t seen_done_at; /* 0 until the host has seen it. */
     bool is_harvested;
 };
 
-/* These three are for the thread that submits to the queue. */
+/* These are for the thread that submits to the queue. */
 VkResult dm_execution_acquire(struct dm_device *device, struct dm_queue *queue, uint32_t pass,
                               struct dm_execution **execution);
-/* False when memory ran out. */
+/* These two return false when memory ran out. Capture comes first. */
+bool dm_execution_capture(struct dm_device *device, struct dm_queue *queue, struct dm_execution *execution);
 bool dm_execution_add(struct dm_execution *execution, struct dm_recording *recording);
 VkResult dm_execution_record(struct dm_device *device, struct dm_execution *execution);
 

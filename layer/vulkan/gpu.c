@@ -85,6 +85,8 @@ static void read_capabilities(struct dm_gpu *gpu)
     read_property(gpu, VK_EXT_PHYSICAL_DEVICE_DRM_EXTENSION_NAME, &drm);
     gpu->has_mesh_queries = mesh.meshShaderQueries;
     gpu->driver_id = driver.driverID;
+    snprintf(gpu->driver_description, sizeof(gpu->driver_description), "%s %s", driver.driverName,
+             driver.driverInfo);
     gpu->can_calibrate = can_calibrate(gpu);
     gpu->probe = (struct dm_probe){
         .vendor_id = gpu->properties.vendorID,

@@ -26,6 +26,7 @@ struct dm_gpu {
     PFN_vkGetPhysicalDeviceProperties2 get_properties2;
 
     VkDriverId driver_id; /* 0 when the driver does not say. */
+    char driver_description[VK_MAX_DRIVER_NAME_SIZE + VK_MAX_DRIVER_INFO_SIZE];
     bool has_mesh_queries;
     bool can_calibrate; /* Its timestamps can be placed on CLOCK_MONOTONIC, as streams need. */
     bool merges_driver; /* The driver's own counters are listed beside ours. */
@@ -43,6 +44,6 @@ bool dm_gpu_has_extension(const struct dm_gpu *gpu, const char *name);
 VkPerformanceCounterScopeKHR dm_counter_scope(const struct dm_gpu *gpu, const struct dm_family *family,
                                               const struct dm_counter *counter);
 
-/* The next layer's extensions, for free(), with room for one more. */
+/* The next layer's extensions, for free(). */
 VkResult dm_read_extensions(VkPhysicalDevice handle, VkExtensionProperties **extensions, uint32_t *count);
 bool dm_extensions_include(const VkExtensionProperties *extensions, uint32_t count, const char *name);

@@ -3,12 +3,15 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "layer/vulkan/capture/capture.h"
 #include "layer/vulkan/inspection.h"
 
 static VKAPI_ATTR VkResult VKAPI_CALL enumerate_extensions(VkPhysicalDevice handle, const char *layer,
                                                            uint32_t *count, VkExtensionProperties *properties)
 {
-    static const VkExtensionProperties ours = {VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME, 1};
+    static const VkExtensionProperties ours[] = {{VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME, 1},
+                                                 {DM_FRAME_BOUNDARY_EXTENSION_NAME, 1}};
+    uint32_t our_count = dm_capture_is_requested(dm_instance_of(handle)) ? 2 : 1;
     bool is_our_layer =
         layer && (!strcmp(layer, DM_EXPLICIT_LAYER_NAME) || !strcmp(layer, DM_IMPLICIT_LAYER_NAME));
     if (layer && *layer && !is_our_layer)
@@ -19,10 +22,16 @@ static VKAPI_ATTR VkResult VKAPI_CALL enumerate_extensions(VkPhysicalDevice hand
     uint32_t below_count = 0;
     VkResult result = is_our_layer ? VK_SUCCESS : dm_read_extensions(handle, &below, &below_count);
     if (result == VK_SUCCESS) {
-        uint32_t total = below_count + !dm_extensions_include(below, below_count, ours.extensionName);
+        uint32_t total = 0;
+        for (uint32_t i = 0; i < below_count + our_count; i++) {
+            const VkExtensionProperties *extension = i < below_count ? &below[i] : &ours[i - below_count];
+            if (i >= below_count && dm_extensions_include(below, below_count, extension->extensionName))
+                continue;
+            if (properties && total < *count)
+                properties[total] = *extension;
+            total++;
+        }
         *count = properties ? DM_MIN(*count, total) : total;
-        for (uint32_t i = 0; properties && i < *count; i++)
-            properties[i] = i < below_count ? below[i] : ours;
         result = *count < total ? VK_INCOMPLETE : VK_SUCCESS;
     }
     free(below);
@@ -57,7 +66,13 @@ static void get_features(VkPhysicalDevice handle, VkPhysicalDeviceFeatures2 *fea
 {
     struct hidden_node hidden =
         hide(features, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR);
+    struct hidden_node hidden_boundary = {0};
+    if (dm_capture_is_requested(dm_instance_of(handle)))
+        hidden_boundary = hide(features, DM_STRUCTURE_TYPE_FRAME_BOUNDARY_FEATURES);
     next(handle, features);
+    struct dm_frame_boundary *boundary = reveal(hidden_boundary);
+    if (boundary)
+        boundary->flags = VK_TRUE;
     VkPhysicalDevicePerformanceQueryFeaturesKHR *ours = reveal(hidden);
     if (ours) {
         struct dm_gpu *gpu;

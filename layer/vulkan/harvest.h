@@ -4,5 +4,5 @@
 #include "layer/vulkan/execution.h"
 
 /* `spoiled` has the channels that cannot be trusted for this execution. */
-void dm_harvest(struct dm_device *device, const struct dm_queue *queue, const struct dm_execution *execution,
+void dm_harvest(struct dm_device *device, struct dm_queue *queue, const struct dm_execution *execution,
                 uint32_t spoiled);

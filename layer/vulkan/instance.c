@@ -5,6 +5,7 @@
 #include <vulkan/vk_layer.h>
 
 #include "base/log.h"
+#include "layer/vulkan/capture/capture.h"
 #include "layer/vulkan/chain.h"
 #include "layer/vulkan/entry.h"
 #include "layer/vulkan/gpu.h"
@@ -99,6 +100,28 @@ static PFN_vkGetInstanceProcAddr take_link(const VkInstanceCreateInfo *info)
     return ours->pfnNextGetInstanceProcAddr;
 }
 
+/* Capture and shader counters need what a Vulkan 1.0 program may not have enabled. */
+static void add_extensions(struct dm_instance *instance, VkInstanceCreateInfo *info)
+{
+    const char *const wanted[] = {VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME,
+                                  VK_KHR_DEVICE_GROUP_CREATION_EXTENSION_NAME};
+    size_t wanted_count =
+        dm_setting_number(&instance->settings, DM_SETTING_SHADERS) ? 2 : dm_capture_is_requested(instance);
+    if (!wanted_count || instance->api_version >= VK_API_VERSION_1_1)
+        return;
+    const char **names = dm_arena_alloc(&instance->settings.arena,
+                                        (info->enabledExtensionCount + wanted_count) * sizeof(*names));
+    if (!names)
+        return;
+    for (uint32_t i = 0; i < info->enabledExtensionCount; i++)
+        names[i] = info->ppEnabledExtensionNames[i];
+    info->ppEnabledExtensionNames = names;
+    for (size_t i = 0; i < wanted_count; i++) {
+        if (!dm_names_include(names, info->enabledExtensionCount, wanted[i]))
+            names[info->enabledExtensionCount++] = wanted[i];
+    }
+}
+
 static void destroy_gpu(void *gpu)
 {
     dm_gpu_destroy(gpu);
@@ -123,18 +146,20 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo
         return VK_ERROR_OUT_OF_HOST_MEMORY;
 
     read_settings(&instance->settings, info);
+    instance->api_version = info->pApplicationInfo ? info->pApplicationInfo->apiVersion : 0;
+    VkInstanceCreateInfo below = *info;
+    add_extensions(instance, &below);
     VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;
     if (!instance->settings.arena.failed)
-        result = ((PFN_vkCreateInstance)resolve(NULL, "vkCreateInstance"))(info, allocator, handle);
+        result = ((PFN_vkCreateInstance)resolve(NULL, "vkCreateInstance"))(&below, allocator, handle);
     if (result != VK_SUCCESS) {
         free_instance(instance);
         return result;
     }
 
     instance->handle = *handle;
-    instance->api_version = info->pApplicationInfo ? info->pApplicationInfo->apiVersion : 0;
     instance->has_properties2_extension =
-        dm_names_include(info->ppEnabledExtensionNames, info->enabledExtensionCount,
+        dm_names_include(below.ppEnabledExtensionNames, below.enabledExtensionCount,
                          VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME);
     instance->next.GetInstanceProcAddr = resolve;
 #define X(name) instance->next.name = (PFN_vk##name)resolve(*handle, "vk" #name);

@@ -1,5 +1,6 @@
 #include "layer/vulkan/pipeline.h"
 
+#include "layer/vulkan/capture/identity.h"
 #include "layer/vulkan/chain.h"
 
 /* A library that holds no shader state may leave pStages dangling. */
@@ -14,16 +15,20 @@ static bool has_own_stages(const VkGraphicsPipelineCreateInfo *info,
     return !(libraries && libraries->libraryCount) && !(info->flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR);
 }
 
-static VkShaderStageFlags stages_of(const struct dm_device *device, const VkGraphicsPipelineCreateInfo *info)
+static bool remember(struct dm_device *device, const VkGraphicsPipelineCreateInfo *info, VkPipeline handle)
 {
     const VkPipelineLibraryCreateInfoKHR *libraries =
         dm_chain_find(info->pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
+    uint32_t own_count = has_own_stages(info, libraries) ? info->stageCount : 0;
     VkShaderStageFlags stages = 0;
     for (uint32_t i = 0; libraries && i < libraries->libraryCount; i++)
         stages |= (VkShaderStageFlags)dm_map_get(&device->pipelines, DM_KEY(libraries->pLibraries[i]));
-    for (uint32_t i = 0; i < info->stageCount && has_own_stages(info, libraries); i++)
+    for (uint32_t i = 0; i < own_count; i++)
         stages |= info->pStages[i].stage;
-    return stages;
+    if (stages && !dm_map_insert(&device->pipelines, DM_KEY(handle), stages))
+        return false;
+    dm_identity_add_pipeline(device, handle, info->pStages, own_count, libraries);
+    return true;
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL create_pipelines(VkDevice owner, VkPipelineCache cache, uint32_t count,
@@ -34,8 +39,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_pipelines(VkDevice owner, VkPipelin
     struct dm_device *device = dm_device_of(owner);
     VkResult result = device->next.CreateGraphicsPipelines(owner, cache, count, infos, allocator, handles);
     for (uint32_t i = 0; i < count; i++) {
-        VkShaderStageFlags stages = handles[i] ? stages_of(device, &infos[i]) : 0;
-        if (stages && !dm_map_insert(&device->pipelines, DM_KEY(handles[i]), stages)) {
+        if (handles[i] && !remember(device, &infos[i], handles[i])) {
             device->next.DestroyPipeline(owner, handles[i], allocator);
             handles[i] = VK_NULL_HANDLE;
             result = VK_ERROR_OUT_OF_HOST_MEMORY;
@@ -49,6 +53,7 @@ static VKAPI_ATTR void VKAPI_CALL destroy_pipeline(VkDevice owner, VkPipeline ha
 {
     struct dm_device *device = dm_device_of(owner);
     dm_map_remove(&device->pipelines, DM_KEY(handle));
+    dm_identity_forget(device, VK_OBJECT_TYPE_PIPELINE, DM_KEY(handle));
     device->next.DestroyPipeline(owner, handle, allocator);
 }
 
@@ -59,6 +64,8 @@ static VKAPI_ATTR void VKAPI_CALL bind_pipeline(VkCommandBuffer handle, VkPipeli
     buffer->tally[DM_TALLY_PIPELINE_BINDS]++;
     if (point == VK_PIPELINE_BIND_POINT_GRAPHICS)
         buffer->unresolved_pipeline = pipeline;
+    if (buffer->is_captured)
+        dm_identity_bind_pipeline(buffer, point, pipeline);
     buffer->device->next.CmdBindPipeline(handle, point, pipeline);
 }
 
@@ -70,6 +77,8 @@ static VKAPI_ATTR void VKAPI_CALL bind_shaders(VkCommandBuffer handle, uint32_t 
     buffer->tally[DM_TALLY_PIPELINE_BINDS]++;
     for (uint32_t i = 0; i < count; i++)
         buffer->stages = (dm_bound_stages(buffer) & ~stages[i]) | (shaders && shaders[i] ? stages[i] : 0);
+    if (buffer->is_captured)
+        dm_identity_bind_shaders(buffer, count, stages, shaders);
     buffer->device->next.CmdBindShadersEXT(handle, count, stages, shaders);
 }
 

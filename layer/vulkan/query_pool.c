@@ -49,19 +49,6 @@ void dm_query_pools_finish(struct dm_device *device)
     dm_map_finish(&device->query_pools, release_pool);
 }
 
-static uint32_t needs_of(struct dm_query_pool *pool)
-{
-    uint32_t needs = 0;
-    DM_EACH (step, &pool->selection->steps) {
-        const struct dm_channel *channel = dm_device_channel(pool->device, (*step)->source);
-        if (channel)
-            needs |= channel->snapshot ? DM_CHANNEL(channel - pool->device->channels) : DM_INPUT(DM_IN_TIME);
-        else if (*step != pool->driver_step)
-            needs |= dm_portable_inputs(&(*step)->config);
-    }
-    return needs;
-}
-
 static VkResult init_pool(struct dm_query_pool *pool, const VkQueryPoolPerformanceCreateInfoKHR *counters)
 {
     const struct dm_gpu *gpu = pool->device->gpu;
@@ -69,7 +56,7 @@ static VkResult init_pool(struct dm_query_pool *pool, const VkQueryPoolPerforman
     if (result != VK_SUCCESS)
         return result;
     pool->driver_step = dm_driver_step(&gpu->families[counters->queueFamilyIndex].driver, pool->selection);
-    pool->needs = needs_of(pool);
+    pool->needs = dm_selection_needs(pool->device, pool->selection, pool->driver_step);
 
     uint64_t cell_count = (uint64_t)pool->query_count * pool->selection->pass_count;
     result = dm_block_acquire(pool->device, cell_count * sizeof(uint32_t), &pool->cells);

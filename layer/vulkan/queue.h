@@ -18,7 +18,9 @@ struct dm_queue {
 
     /* Guarded by the device's mutex. */
     struct dm_submission *oldest, *newest, *idle_submissions;
+    _Atomic uint32_t backlog; /* The length of that list. */
     struct dm_execution *idle_executions;
+    struct dm_records *records; /* NULL without capture. */
 };
 
 extern const struct dm_hook dm_queue_hooks[];

@@ -1,5 +1,7 @@
 #include "layer/vulkan/range.h"
 
+#include <string.h>
+
 #include "base/log.h"
 #include "layer/vulkan/pipeline.h"
 
@@ -12,14 +14,26 @@ static struct dm_range *open_range(const struct dm_command_buffer *buffer, uint3
     return &buffer->recording->ranges.items[buffer->open_ranges[depth]];
 }
 
-__attribute__((cold)) static void flag_partial(struct dm_command_buffer *buffer, uint32_t mask,
-                                               const char *cause)
+__attribute__((cold)) static void flag_partial_from(struct dm_command_buffer *buffer, uint32_t depth,
+                                                    uint32_t mask, const char *cause)
 {
-    if (!(mask & buffer->needs))
-        return;
-    dm_warn("some results are flagged partial: %s", cause);
-    for (uint32_t depth = 0; depth < buffer->open_count; depth++)
-        open_range(buffer, depth)->partial |= mask;
+    for (; depth < buffer->open_count; depth++) {
+        struct dm_range *range = open_range(buffer, depth);
+        if (range->needs & mask)
+            dm_warn("some results are flagged partial: %s", cause);
+        range->partial |= mask;
+    }
+}
+
+static void flag_partial(struct dm_command_buffer *buffer, uint32_t mask, const char *cause)
+{
+    flag_partial_from(buffer, 0, mask, cause);
+}
+
+/* Spares capture's piece, since a secondary has pieces of its own. */
+static void flag_queries_partial(struct dm_command_buffer *buffer, uint32_t mask, const char *cause)
+{
+    flag_partial_from(buffer, buffer->is_captured, mask, cause);
 }
 
 __attribute__((cold)) static void flag_invalid(struct dm_command_buffer *buffer, uint32_t mask)
@@ -69,7 +83,7 @@ static struct dm_segment *open_track(struct dm_command_buffer *buffer, enum dm_t
     return segment;
 }
 
-static void open_channel_tracks(struct dm_command_buffer *buffer)
+void dm_ranges_open_channels(struct dm_command_buffer *buffer)
 {
     if (buffer->is_barred)
         return;
@@ -86,7 +100,8 @@ static void open_channel_tracks(struct dm_command_buffer *buffer)
 
 static struct dm_slot write_timestamp(struct dm_command_buffer *buffer)
 {
-    struct dm_slot slot = dm_recording_take_slot(buffer->recording, DM_KIND_TIMESTAMP, buffer->target.views);
+    struct dm_slot slot =
+        dm_recording_take_slot(buffer->recording, buffer->timestamp_kind, buffer->target.views);
     if (!slot.views)
         return slot;
     struct dm_chunk *chunk = buffer->recording->chunks.items[slot.chunk];
@@ -127,6 +142,46 @@ static void serialize(struct dm_command_buffer *buffer)
                                                 NULL);
 }
 
+/* The array has room for it. */
+static struct dm_range *start_range(struct dm_command_buffer *buffer, uint32_t depth, uint32_t needs)
+{
+    struct dm_recording *recording = buffer->recording;
+    uint32_t disabled = buffer->device->disabled_inputs;
+    buffer->open_ranges[depth] = recording->ranges.count;
+    struct dm_range *range = &recording->ranges.items[recording->ranges.count++];
+    range->pool = NULL;
+    range->views = buffer->target.views;
+    range->needs = needs & ~disabled;
+    range->partial = 0;
+    range->invalid = disabled;
+    range->first_segment = recording->segments.count;
+    range->begin_time = range->end_time = (struct dm_slot){0};
+    memcpy(range->tally, buffer->tally, sizeof(range->tally));
+    buffer->needs |= range->needs;
+    buffer->is_watched = true;
+    return range;
+}
+
+static void time_edge(struct dm_command_buffer *buffer, struct dm_range *range, struct dm_slot *edge)
+{
+    *edge = current_timestamp(buffer);
+    range->invalid |= edge->views ? 0 : DM_INPUT(DM_IN_TIME);
+}
+
+/* `first` and `end` are the depths of the ranges that stay open. */
+static void finish_range(struct dm_command_buffer *buffer, struct dm_range *range, uint32_t first,
+                         uint32_t end)
+{
+    if (DM_UNLIKELY(buffer->device->has_unknown_commands))
+        range->partial |= DM_OPAQUE_INPUTS;
+    range->end_segment = buffer->recording->segments.count;
+    for (int i = 0; i < DM_TALLY_COUNT; i++)
+        range->tally[i] = buffer->tally[i] - range->tally[i];
+    buffer->needs = 0;
+    for (uint32_t depth = first; depth < end; depth++)
+        buffer->needs |= open_range(buffer, depth)->needs;
+}
+
 struct dm_range *dm_range_begin(struct dm_command_buffer *buffer, uint32_t needs)
 {
     struct dm_recording *recording = dm_command_buffer_recording(buffer);
@@ -137,27 +192,12 @@ struct dm_range *dm_range_begin(struct dm_command_buffer *buffer, uint32_t needs
     if (DM_UNLIKELY(buffer->device->serializes))
         serialize(buffer);
 
-    uint32_t disabled = buffer->device->disabled_inputs;
-    buffer->open_ranges[buffer->open_count++] = recording->ranges.count;
-    struct dm_range *range = &recording->ranges.items[recording->ranges.count++];
-    *range = (struct dm_range){
-        .views = buffer->target.views,
-        .needs = needs & ~disabled,
-        .invalid = disabled,
-        .first_segment = recording->segments.count,
-    };
-    for (int i = 0; i < DM_TALLY_COUNT; i++)
-        range->tally[i] = buffer->tally[i];
-    buffer->needs |= range->needs;
-    buffer->is_watched = true;
-
-    if (DM_UNLIKELY(buffer->is_barred)) {
+    struct dm_range *range = start_range(buffer, buffer->open_count++, needs);
+    if (DM_UNLIKELY(buffer->is_barred))
         flag_barred_edge(buffer);
-    } else if (needs & DM_INPUT(DM_IN_TIME)) {
-        range->begin_time = current_timestamp(buffer);
-        range->invalid |= range->begin_time.views ? 0 : DM_INPUT(DM_IN_TIME);
-    }
-    open_channel_tracks(buffer);
+    else if (needs & DM_INPUT(DM_IN_TIME))
+        time_edge(buffer, range, &range->begin_time);
+    dm_ranges_open_channels(buffer);
     return range;
 }
 
@@ -169,22 +209,37 @@ void dm_range_end(struct dm_command_buffer *buffer)
         flag_barred_edge(buffer);
         range->end_time = buffer->timestamp;
     } else if (range->needs & DM_INPUT(DM_IN_TIME)) {
-        range->end_time = current_timestamp(buffer);
-        range->invalid |= range->end_time.views ? 0 : DM_INPUT(DM_IN_TIME);
+        time_edge(buffer, range, &range->end_time);
     }
     if (DM_UNLIKELY(buffer->device->serializes))
         serialize(buffer);
-    if (DM_UNLIKELY(buffer->device->has_unknown_commands))
-        range->partial |= DM_OPAQUE_INPUTS;
+    finish_range(buffer, range, 0, --buffer->open_count);
+}
 
-    range->end_segment = buffer->recording->segments.count;
-    for (int i = 0; i < DM_TALLY_COUNT; i++)
-        range->tally[i] = buffer->tally[i] - range->tally[i];
-    buffer->open_count--;
-    buffer->needs = 0;
-    for (uint32_t depth = 0; depth < buffer->open_count; depth++)
-        buffer->needs |= open_range(buffer, depth)->needs;
-    open_channel_tracks(buffer);
+bool dm_piece_begin(struct dm_command_buffer *buffer, uint32_t needs)
+{
+    return DM_RESERVE(&buffer->recording->ranges, 1) && start_range(buffer, buffer->open_count++, needs);
+}
+
+bool dm_piece_cut(struct dm_command_buffer *buffer, bool is_timed, uint32_t next_needs, uint32_t *ended)
+{
+    close_tracks(buffer, ~0U);
+    if (DM_UNLIKELY(!DM_RESERVE(&buffer->recording->ranges, 1)))
+        return false;
+    struct dm_range *piece = dm_piece(buffer);
+    if (is_timed)
+        time_edge(buffer, piece, &piece->end_time);
+    if (DM_UNLIKELY(buffer->device->serializes) && is_timed)
+        serialize(buffer);
+    finish_range(buffer, piece, 1, buffer->open_count);
+    *ended = buffer->open_ranges[0];
+    start_range(buffer, 0, next_needs);
+    return true;
+}
+
+void dm_piece_add_needs(struct dm_command_buffer *buffer, uint32_t needs)
+{
+    buffer->needs |= dm_piece(buffer)->needs |= needs & ~buffer->device->disabled_inputs;
 }
 
 /* NULL when nobody needs these inputs, or they cannot be measured. */
@@ -246,6 +301,8 @@ void dm_ranges_before_command(struct dm_command_buffer *buffer, enum dm_command_
 {
     buffer->timestamp_is_fresh = false;
     buffer->is_watched = buffer->open_count;
+    if (buffer->needs & DM_ALL_CHANNELS)
+        dm_ranges_open_channels(buffer);
     if (!buffer->open_count || class == DM_CLASS_BARRIER)
         return;
 
@@ -289,19 +346,26 @@ void dm_ranges_enter_scope(struct dm_command_buffer *buffer, bool is_barred)
     for (uint32_t depth = 0; was_barred && !is_barred && depth < buffer->open_count; depth++) {
         struct dm_range *range = open_range(buffer, depth);
         if (range->needs & DM_INPUT(DM_IN_TIME) && !range->begin_time.views)
-            range->begin_time = current_timestamp(buffer);
+            time_edge(buffer, range, &range->begin_time);
     }
     if (is_barred && buffer->suspension != DM_SUSPENSION_PENDING)
-        flag_partial(buffer, DM_ALL_CHANNELS,
-                     "a query spans a subpass that takes only secondary command buffers");
-    open_channel_tracks(buffer);
+        flag_queries_partial(buffer, DM_ALL_CHANNELS,
+                             "a query spans a subpass that takes only secondary command buffers");
+    if (buffer->open_count > buffer->is_captured)
+        dm_ranges_open_channels(buffer);
 }
 
-void dm_ranges_before_secondaries(struct dm_command_buffer *buffer, uint32_t missed)
+void dm_ranges_before_secondaries(struct dm_command_buffer *buffer)
 {
     close_tracks(buffer, ~0U);
+}
+
+void dm_ranges_after_secondaries(struct dm_command_buffer *buffer, uint32_t missed, bool is_barred)
+{
     buffer->timestamp_is_fresh = false;
-    flag_partial(buffer, missed, "secondary command buffers were executed inside a performance query");
+    flag_queries_partial(buffer, missed,
+                         "secondary command buffers were executed inside a performance query");
+    dm_ranges_enter_scope(buffer, is_barred);
 }
 
 void dm_ranges_yield_track(struct dm_command_buffer *buffer, enum dm_track track)
@@ -312,8 +376,9 @@ void dm_ranges_yield_track(struct dm_command_buffer *buffer, enum dm_track track
 
 void dm_ranges_finish(struct dm_command_buffer *buffer)
 {
-    while (buffer->open_count) {
-        flag_partial(buffer, ~0U, "a performance query was still active when its command buffer ended");
+    while (buffer->open_count > buffer->is_captured) {
+        flag_queries_partial(buffer, ~0U,
+                             "a performance query was still active when its command buffer ended");
         dm_range_end(buffer);
     }
 }

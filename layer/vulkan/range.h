@@ -3,7 +3,7 @@
  *
  * Time is the distance between two bottom-of-pipe timestamps, and neighbouring ranges share one.
  * Everything else is a sum of segments: hidden queries that end wherever Vulkan forbids them to go on.
- * Statistics and occlusion open just before a draw or dispatch; a channel's is open all through a range.
+ * Statistics and occlusion open just before a draw or dispatch; a channel's opens before any work.
  */
 #pragma once
 
@@ -22,6 +22,17 @@ static inline struct dm_range *dm_innermost_range(const struct dm_command_buffer
                               : NULL;
 }
 
+/* Capture's pieces (capture/marks.h), whose channels open only before work. False when memory ran out. */
+bool dm_piece_begin(struct dm_command_buffer *buffer, uint32_t needs);
+/* Ends the piece, gives its index among the ranges, and begins the next. */
+bool dm_piece_cut(struct dm_command_buffer *buffer, bool is_timed, uint32_t next_needs, uint32_t *ended);
+void dm_piece_add_needs(struct dm_command_buffer *buffer, uint32_t needs);
+
+static inline struct dm_range *dm_piece(const struct dm_command_buffer *buffer)
+{
+    return &buffer->recording->ranges.items[buffer->open_ranges[0]];
+}
+
 /* Around a command that takes the GPU's time. Needed only while the command buffer is watched. */
 void dm_ranges_before_command(struct dm_command_buffer *buffer, enum dm_command_class class);
 void dm_ranges_after_command(struct dm_command_buffer *buffer);
@@ -29,10 +40,12 @@ void dm_ranges_after_command(struct dm_command_buffer *buffer);
 /* Around a boundary of a subpass or a like scope. In a barred one the layer may record nothing. */
 void dm_ranges_leave_scope(struct dm_command_buffer *buffer, bool next_is_barred);
 void dm_ranges_enter_scope(struct dm_command_buffer *buffer, bool is_barred);
-/* Stands in for dm_ranges_leave_scope. Open ranges become partial in the `missed` inputs and channels. */
-void dm_ranges_before_secondaries(struct dm_command_buffer *buffer, uint32_t missed);
+/* Open queries become partial in the `missed` inputs and channels. */
+void dm_ranges_before_secondaries(struct dm_command_buffer *buffer);
+void dm_ranges_after_secondaries(struct dm_command_buffer *buffer, uint32_t missed, bool is_barred);
+void dm_ranges_open_channels(struct dm_command_buffer *buffer);
 
 /* The application's own query always wins its track. */
 void dm_ranges_yield_track(struct dm_command_buffer *buffer, enum dm_track track);
-/* At the end of the recording. */
+/* At the end of the recording: ends queries that are still open. */
 void dm_ranges_finish(struct dm_command_buffer *buffer);

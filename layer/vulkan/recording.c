@@ -55,7 +55,8 @@ void dm_recording_release(struct dm_recording *recording)
     recording->ranges.count = recording->segments.count = recording->runs.count = recording->children.count =
         0;
     recording->words = recording->host_read_channels = 0;
-    recording->has_multiview = false;
+    recording->has_multiview = recording->has_lost_marks = false;
+    recording->marks.count = recording->text.count = recording->name = 0;
 
     pthread_mutex_lock(&device->recordings_mutex);
     recording->next_idle = device->idle_recordings;
@@ -74,6 +75,8 @@ void dm_recordings_finish(struct dm_device *device)
         free(recording->runs.items);
         free(recording->children.items);
         free(recording->chunks.items);
+        free(recording->marks.items);
+        free(recording->text.items);
         free(recording);
     }
 }
@@ -90,7 +93,7 @@ bool dm_recording_add_chunk(struct dm_recording *recording, enum dm_kind_index k
     }
     if (cursor->spares)
         cursor->spares = chunk->next;
-    if (chunk->kind->ops->read)
+    if (chunk->kind->ops->read && kind >= DM_BUILTIN_KINDS)
         recording->host_read_channels |= DM_CHANNEL(kind - DM_BUILTIN_KINDS);
     chunk->used = 0;
     memset(chunk->skipped, 0, sizeof(chunk->skipped));

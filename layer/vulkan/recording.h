@@ -37,7 +37,7 @@ struct dm_segment {
 };
 
 struct dm_range {
-    struct dm_query_pool *pool;
+    struct dm_query_pool *pool; /* NULL for a piece of a capture. */
     uint32_t query, views;
     uint32_t needs, partial, invalid; /* Masks of inputs and channels. */
     uint32_t first_segment, end_segment;
@@ -58,6 +58,24 @@ struct dm_child {
     struct dm_target target;
 };
 
+enum dm_mark_type {
+    DM_MARK_PIECE,      /* index: its range. */
+    DM_MARK_ACTION,     /* A piece that holds one action. name: of its pipeline. */
+    DM_MARK_PASS_BEGIN, /* index and shaders: the width and height of the render area. */
+    DM_MARK_PASS_END,
+    DM_MARK_LABEL_BEGIN, /* index: into the text. */
+    DM_MARK_LABEL_END,
+    DM_MARK_SECONDARY, /* index: among the children. */
+};
+
+/* What capture notes, in order. A piece is noted where it ends. */
+struct dm_mark {
+    uint8_t type, kind;
+    uint16_t command : 15, has_work : 1;
+    uint32_t index;
+    uint32_t name, shaders; /* Strings of the capture. */
+};
+
 struct dm_recording {
     struct dm_device *device;
     _Atomic uint32_t references;
@@ -67,6 +85,10 @@ struct dm_recording {
     DM_ARRAY(struct dm_query_run) runs; /* In order, its children's included. */
     DM_ARRAY(struct dm_child) children; /* At any depth. */
     DM_ARRAY(struct dm_chunk *) chunks;
+    DM_ARRAY(struct dm_mark) marks;
+    DM_ARRAY(char) text;
+    _Atomic uint32_t name; /* The command buffer's, which may be given at any time. */
+    bool has_lost_marks;
     uint32_t words;              /* Of all its used slots. */
     uint32_t host_read_channels; /* Those whose slots it has and only the host can read. */
     bool has_multiview;

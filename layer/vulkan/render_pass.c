@@ -1,5 +1,7 @@
 #include "layer/vulkan/render_pass.h"
 
+#include "layer/vulkan/capture/identity.h"
+#include "layer/vulkan/capture/marks.h"
 #include "layer/vulkan/chain.h"
 #include "layer/vulkan/range.h"
 
@@ -38,6 +40,8 @@ void dm_render_pass_ended(struct dm_command_buffer *buffer)
     buffer->is_in_render_pass = false;
     /* Nothing may come between a suspended render pass and its resumption. */
     dm_ranges_enter_scope(buffer, buffer->suspension == DM_SUSPENSION_PENDING);
+    if (buffer->is_captured)
+        dm_marks_after_pass(buffer);
 }
 
 static uint32_t area_of(VkRect2D rectangle)
@@ -50,6 +54,29 @@ static struct dm_command_buffer *leave(VkCommandBuffer handle, VkSubpassContents
     struct dm_command_buffer *buffer = dm_command_buffer_of(handle);
     dm_ranges_leave_scope(buffer, next_contents == VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS);
     return buffer;
+}
+
+static struct dm_command_buffer *approach(VkCommandBuffer handle, const VkRenderPassBeginInfo *info,
+                                          VkSubpassContents contents)
+{
+    struct dm_command_buffer *buffer = dm_command_buffer_of(handle);
+    if (buffer->is_captured) {
+        const struct dm_capture *capture = buffer->device->capture;
+        uint32_t name = dm_name_of(capture, VK_OBJECT_TYPE_RENDER_PASS, DM_KEY(info->renderPass));
+        dm_marks_before_pass(
+            buffer, name ? name : dm_name_of(capture, VK_OBJECT_TYPE_FRAMEBUFFER, DM_KEY(info->framebuffer)),
+            info->renderArea.extent, false);
+    }
+    return leave(handle, contents);
+}
+
+static void mark_rendering(struct dm_command_buffer *buffer, const VkRenderingInfo *info)
+{
+    const VkRenderingAttachmentInfo *first =
+        info->colorAttachmentCount ? info->pColorAttachments : info->pDepthAttachment;
+    uint32_t name =
+        first ? dm_name_of(buffer->device->capture, VK_OBJECT_TYPE_IMAGE_VIEW, DM_KEY(first->imageView)) : 0;
+    dm_marks_before_pass(buffer, name, info->renderArea.extent, info->flags & VK_RENDERING_RESUMING_BIT);
 }
 
 static void enter_subpass(struct dm_command_buffer *buffer, uint32_t subpass, uint32_t pixels,
@@ -71,7 +98,7 @@ static void enter_render_pass(struct dm_command_buffer *buffer, const VkRenderPa
 static VKAPI_ATTR void VKAPI_CALL begin_render_pass(VkCommandBuffer handle, const VkRenderPassBeginInfo *info,
                                                     VkSubpassContents contents)
 {
-    struct dm_command_buffer *buffer = leave(handle, contents);
+    struct dm_command_buffer *buffer = approach(handle, info, contents);
     buffer->device->next.CmdBeginRenderPass(handle, info, contents);
     enter_render_pass(buffer, info, contents);
 }
@@ -80,7 +107,7 @@ static VKAPI_ATTR void VKAPI_CALL begin_render_pass2(VkCommandBuffer handle,
                                                      const VkRenderPassBeginInfo *info,
                                                      const VkSubpassBeginInfo *subpass)
 {
-    struct dm_command_buffer *buffer = leave(handle, subpass->contents);
+    struct dm_command_buffer *buffer = approach(handle, info, subpass->contents);
     buffer->device->next.CmdBeginRenderPass2(handle, info, subpass);
     enter_render_pass(buffer, info, subpass->contents);
 }
@@ -105,6 +132,8 @@ static VKAPI_ATTR void VKAPI_CALL begin_rendering(VkCommandBuffer handle, const 
     struct dm_command_buffer *buffer = dm_command_buffer_of(handle);
     bool is_barred = info->flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT &&
                      !(info->flags & DM_RENDERING_CONTENTS_INLINE_BIT);
+    if (buffer->is_captured)
+        mark_rendering(buffer, info);
     dm_ranges_leave_scope(buffer, is_barred);
     buffer->device->next.CmdBeginRendering(handle, info);
     buffer->tally[DM_TALLY_RENDER_PASSES] += !(info->flags & VK_RENDERING_RESUMING_BIT);

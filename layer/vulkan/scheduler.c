@@ -2,10 +2,12 @@
 
 #include "base/log.h"
 #include "base/thread.h"
+#include "layer/vulkan/capture/frames.h"
 #include "layer/vulkan/harvest.h"
 #include "metrics/stream.h"
 
-#define WORKER_PERIOD (500 * DM_MICROSECOND)
+#define CHANNEL_PERIOD (500 * DM_MICROSECOND)
+#define CAPTURE_PERIOD (10 * DM_MILLISECOND)
 
 static void count_users(struct dm_device *device, const struct dm_submission *submission, int change)
 {
@@ -126,6 +128,8 @@ static enum progress harvest(struct dm_device *device, struct dm_submission *sub
             return AWAITS_SAMPLE;
         dm_harvest(device, submission->queue, execution, submission->spoiled);
         execution->is_harvested = true;
+        if (execution->is_captured)
+            dm_frames_leave(device->capture, execution);
     }
     count_users(device, submission, -1);
     submission->state = DM_SUBMISSION_HARVESTED;
@@ -136,6 +140,7 @@ static void release_oldest(struct dm_device *device, struct dm_queue *queue)
 {
     struct dm_submission *submission = queue->oldest;
     queue->oldest = submission->next;
+    queue->backlog--;
     if (!queue->oldest)
         queue->newest = NULL;
     dm_submission_release(device, submission);
@@ -208,18 +213,22 @@ bool dm_scheduler_settle(struct dm_device *device)
     return has_work;
 }
 
-/* Opens gates, and harvests before a stream's timeline forgets, even if the application never calls. */
+/* Opens gates, and harvests for capture and before a stream's timeline forgets, without the application. */
 static void *work(void *argument)
 {
     struct dm_device *device = argument;
     pthread_mutex_lock(&device->mutex);
     while (!device->worker_must_stop) {
         collect(device);
-        bool is_needed = device->closed_gates;
+        bool has_work = false, uses_channels = device->closed_gates;
+        DM_EACH (queue, &device->queues)
+            has_work |= queue->oldest && !device->is_lost;
         for (uint32_t i = 0; i < device->channel_count; i++)
-            is_needed |= device->channels[i].users && !device->is_lost;
-        if (is_needed)
-            dm_condition_wait(&device->worker_wake, &device->mutex, dm_deadline(WORKER_PERIOD));
+            uses_channels |= device->channels[i].users && !device->is_lost && !device->capture;
+        device->worker_is_idle = !uses_channels && !(has_work && device->capture);
+        if (!device->worker_is_idle)
+            dm_condition_wait(&device->worker_wake, &device->mutex,
+                              dm_deadline(uses_channels ? CHANNEL_PERIOD : CAPTURE_PERIOD));
         else
             pthread_cond_wait(&device->worker_wake, &device->mutex);
     }
@@ -261,7 +270,9 @@ VkResult dm_scheduler_admit(struct dm_device *device, struct dm_submission *subm
     submission->next = NULL;
     *(queue->newest ? &queue->newest->next : &queue->oldest) = submission;
     queue->newest = submission;
-    if (submission->channels && !device->has_worker)
+    queue->backlog++;
+    bool needs_worker = submission->channels || device->capture;
+    if (needs_worker && !device->has_worker)
         device->has_worker = dm_thread_start(&device->worker, "drawmeter-work", work, device);
 
     if (must_wait(device, submission) && device->can_gate && device->has_worker &&
@@ -275,7 +286,7 @@ VkResult dm_scheduler_admit(struct dm_device *device, struct dm_submission *subm
             pause_unlocked(device, &rounds);
         let_run(device, submission);
     }
-    if (submission->channels)
+    if (gate || (needs_worker && device->worker_is_idle))
         pthread_cond_signal(&device->worker_wake);
     pthread_mutex_unlock(&device->mutex);
     return gate ? submit_gate(device, queue, gate) : VK_SUCCESS;
@@ -337,6 +348,25 @@ void dm_scheduler_stop_channels(struct dm_device *device)
     for (uint32_t i = 0; i < device->channel_count; i++)
         dm_channel_stop(&device->channels[i]);
     pthread_mutex_unlock(&device->mutex);
+}
+
+bool dm_scheduler_halt(struct dm_device *device)
+{
+    /* The thread that is exiting may itself hold the mutex, if it came from a signal handler. */
+    uint64_t deadline = dm_deadline(DM_SECOND);
+    unsigned rounds = 0;
+    while (pthread_mutex_trylock(&device->mutex)) {
+        if (dm_now() > deadline)
+            return false;
+        dm_back_off(&rounds);
+    }
+    while (collect(device) && dm_now() < deadline)
+        pause_unlocked(device, &rounds);
+    force_gates(device, UINT64_MAX);
+    device->worker_must_stop = true;
+    device->can_gate = false;
+    pthread_cond_signal(&device->worker_wake);
+    return true;
 }
 
 void dm_scheduler_finish(struct dm_device *device)

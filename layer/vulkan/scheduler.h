@@ -28,3 +28,5 @@ void dm_scheduler_await_gate(struct dm_device *device, uint64_t gate);
 /* Gives the hardware up. Work that is still running gets invalid results. */
 void dm_scheduler_stop_channels(struct dm_device *device);
 void dm_scheduler_finish(struct dm_device *device);
+/* At exit: harvests what has finished and stops the worker. When true, the caller holds the mutex. */
+bool dm_scheduler_halt(struct dm_device *device);

@@ -44,7 +44,7 @@ static VKAPI_ATTR void VKAPI_CALL destroy_semaphore(VkDevice owner, VkSemaphore 
     device->next.DestroySemaphore(owner, handle, allocator);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL present(VkQueue queue, const VkPresentInfoKHR *info)
+VKAPI_ATTR VkResult VKAPI_CALL dm_present(VkQueue queue, const VkPresentInfoKHR *info)
 {
     struct dm_device *device = dm_device_of(queue);
     for (uint32_t i = 0; i < info->waitSemaphoreCount; i++)
@@ -68,7 +68,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL bind_sparse(VkQueue queue, uint32_t count,
 const struct dm_hook dm_semaphore_hooks[] = {
     DM_HOOK(CreateSemaphore, create_semaphore),
     DM_HOOK(DestroySemaphore, destroy_semaphore),
-    DM_HOOK(QueuePresentKHR, present),
+    DM_HOOK(QueuePresentKHR, dm_present),
     DM_HOOK(QueueBindSparse, bind_sparse),
     {0},
 };

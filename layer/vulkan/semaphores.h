@@ -11,3 +11,4 @@ extern const struct dm_hook dm_semaphore_hooks[];
 
 void dm_semaphore_before_wait(struct dm_device *device, VkSemaphore semaphore);
 void dm_semaphore_after_signal(struct dm_device *device, VkSemaphore semaphore);
+VKAPI_ATTR VkResult VKAPI_CALL dm_present(VkQueue queue, const VkPresentInfoKHR *info);

@@ -103,6 +103,21 @@ static void copy_queries(const struct dm_chunk *chunk, VkCommandBuffer commands,
     }
 }
 
+/* Runs while the submit is prepared, when no earlier execution can still be using the slots. */
+static void reset_on_host(const struct dm_chunk *chunk, VkCommandBuffer commands)
+{
+    struct dm_device *device = chunk->kind->device;
+    device->next.ResetQueryPool(device->handle, chunk->pool, 0, chunk->used);
+}
+
+static bool read_on_host(const struct dm_chunk *chunk, uint64_t *words)
+{
+    struct dm_device *device = chunk->kind->device;
+    return device->next.GetQueryPoolResults(device->handle, chunk->pool, 0, chunk->used,
+                                            chunk->used * sizeof(*words), words, sizeof(*words),
+                                            VK_QUERY_RESULT_64_BIT) == VK_SUCCESS;
+}
+
 void dm_builtin_kinds_init(struct dm_slot_kind kinds[DM_BUILTIN_KINDS], struct dm_device *device)
 {
     static const struct dm_slot_ops ops = {
@@ -113,12 +128,19 @@ void dm_builtin_kinds_init(struct dm_slot_kind kinds[DM_BUILTIN_KINDS], struct d
         .end = dm_query_slots_end,
         .copy = copy_queries,
     };
+    static const struct dm_slot_ops host_ops = {
+        .create = dm_query_slots_create,
+        .destroy = dm_query_slots_destroy,
+        .reset = reset_on_host,
+        .read = read_on_host,
+    };
     /* Mesh and vertex draws forbid each other's statistics (VUIDs 07073 and 07076), hence two kinds. */
     static const struct {
         VkQueryType type;
         VkQueryPipelineStatisticFlags statistics;
     } queries[DM_BUILTIN_KINDS] = {
         [DM_KIND_TIMESTAMP] = {VK_QUERY_TYPE_TIMESTAMP, 0},
+        [DM_KIND_HOST_TIMESTAMP] = {VK_QUERY_TYPE_TIMESTAMP, 0},
         [DM_KIND_OCCLUSION] = {VK_QUERY_TYPE_OCCLUSION, 0},
         [DM_KIND_VERTEX_STATISTICS] = {VK_QUERY_TYPE_PIPELINE_STATISTICS,
                                        VK_QUERY_PIPELINE_STATISTIC_COMPUTE_SHADER_INVOCATIONS_BIT - 1},
@@ -131,7 +153,7 @@ void dm_builtin_kinds_init(struct dm_slot_kind kinds[DM_BUILTIN_KINDS], struct d
     };
     for (int i = 0; i < DM_BUILTIN_KINDS; i++) {
         kinds[i] = (struct dm_slot_kind){
-            .ops = &ops,
+            .ops = i == DM_KIND_HOST_TIMESTAMP ? &host_ops : &ops,
             .device = device,
             .words = queries[i].statistics ? (uint32_t)__builtin_popcount(queries[i].statistics) : 1,
             .query_type = queries[i].type,

@@ -19,6 +19,7 @@ enum {
 /* After these come the snapshot sources, by channel. */
 enum dm_kind_index {
     DM_KIND_TIMESTAMP,
+    DM_KIND_HOST_TIMESTAMP, /* For transfer-only queues, which can neither reset nor copy queries. */
     DM_KIND_OCCLUSION,
     DM_KIND_VERTEX_STATISTICS,
     DM_KIND_MESH_STATISTICS,

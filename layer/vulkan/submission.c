@@ -1,6 +1,7 @@
 #include "layer/vulkan/submission.h"
 
 #include "base/log.h"
+#include "layer/vulkan/capture/records.h"
 #include "layer/vulkan/query_pool.h"
 
 static void destroy(struct dm_device *device, struct dm_submission *submission)
@@ -63,6 +64,12 @@ void dm_submission_note_channels(struct dm_device *device, struct dm_submission 
                 if (!run->is_reset && (*step)->pass == execution->pass)
                     want(device, submission, *step);
             }
+        }
+        const struct dm_selection *captured =
+            execution->is_captured ? dm_records_selection(submission->queue) : NULL;
+        for (uint32_t i = 0; captured && i < captured->steps.count; i++) {
+            if (dm_step_runs_in(captured, captured->steps.items[i], execution->frame))
+                want(device, submission, captured->steps.items[i]);
         }
     }
 }

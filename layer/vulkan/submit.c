@@ -1,11 +1,18 @@
 #include "layer/vulkan/submit.h"
 
+#include "base/log.h"
+#include "base/thread.h"
 #include "layer/vulkan/batch.h"
+#include "layer/vulkan/capture/frames.h"
 #include "layer/vulkan/chain.h"
 #include "layer/vulkan/command_buffer.h"
 #include "layer/vulkan/query_pool.h"
 #include "layer/vulkan/scheduler.h"
 #include "layer/vulkan/semaphores.h"
+
+enum {
+    BACKLOG_LIMIT = 32
+};
 
 /* One call of the application's. */
 struct submit {
@@ -50,8 +57,7 @@ static uint32_t end_of_unit(struct dm_batch batch, uint32_t first)
 /* A video queue can reset queries but not fill their cells, so there the reset takes effect at once. */
 static bool resets_on_host(const struct submit *submit, struct dm_batch batch)
 {
-    const struct dm_family *family = &submit->device->gpu->families[submit->queue->family];
-    if (family->properties.queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT))
+    if (dm_family_can_execute(submit->device, submit->queue->family))
         return false;
     for (uint32_t i = 0; i < dm_batch_size(batch); i++) {
         const struct dm_recording *recording = buffer_at(batch, i)->recording;
@@ -73,6 +79,8 @@ static VkResult execute_unit(struct submit *submit, struct dm_submission *submis
     if (result != VK_SUCCESS)
         return result;
     dm_submission_add(submission, execution);
+    if (submit->device->capture && !dm_execution_capture(submit->device, submit->queue, execution))
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
     for (uint32_t i = first; i < end; i++) {
         struct dm_recording *recording = buffer_at(batch, i)->recording;
         if (recording && !dm_execution_add(execution, recording))
@@ -126,6 +134,8 @@ static VkResult prepare(struct submit *submit)
         if (!device->gpu->merges_driver)
             dm_chain_remove(&submit->arena, dm_batch_chain(batch),
                             VK_STRUCTURE_TYPE_PERFORMANCE_QUERY_SUBMIT_INFO_KHR);
+        if (!device->driver_marks_frames)
+            dm_chain_remove(&submit->arena, dm_batch_chain(batch), DM_STRUCTURE_TYPE_FRAME_BOUNDARY);
     }
     return result == VK_SUCCESS && submit->arena.failed ? VK_ERROR_OUT_OF_HOST_MEMORY : result;
 }
@@ -170,15 +180,17 @@ static bool concerns_us(const struct dm_device *device, const struct dm_batches 
 {
     for (uint32_t i = 0; i < batches->count; i++) {
         struct dm_batch batch = dm_batch_at(batches, i);
-        if (device->closed_gates || pass_info(batch) || has_recordings(batch, 0, dm_batch_size(batch)))
+        if (device->closed_gates || pass_info(batch) ||
+            dm_chain_find(*dm_batch_chain(batch), DM_STRUCTURE_TYPE_FRAME_BOUNDARY) ||
+            has_recordings(batch, 0, dm_batch_size(batch)))
             return true;
     }
     return false;
 }
 
-static VkResult submit_batches(VkQueue handle, struct dm_batches batches, VkFence fence)
+static VkResult submit_measured(struct dm_device *device, VkQueue handle, struct dm_batches batches,
+                                VkFence fence)
 {
-    struct dm_device *device = dm_device_of(handle);
     if (!concerns_us(device, &batches))
         return dm_batches_submit(device, handle, &batches, 0, batches.count, fence);
 
@@ -187,7 +199,13 @@ static VkResult submit_batches(VkQueue handle, struct dm_batches batches, VkFenc
     submit.group_count = batches.count / submit.group_size;
 
     pthread_mutex_lock(&submit.queue->submitting);
-    dm_scheduler_collect(device);
+    /*
+     * Capture's harvest is the worker's job, unless it has fallen behind, or this submit resets slots that
+     * must be read first.
+     */
+    if (!device->capture || submit.queue->backlog > BACKLOG_LIMIT ||
+        dm_family_timestamp_kind(device, submit.queue->family) == DM_KIND_HOST_TIMESTAMP)
+        dm_scheduler_collect(device);
     VkResult result = prepare(&submit);
     for (uint32_t group = 0; result == VK_SUCCESS && group < submit.group_count; group++)
         result = launch(&submit, group, group + 1 == submit.group_count ? fence : VK_NULL_HANDLE);
@@ -200,6 +218,30 @@ static VkResult submit_batches(VkQueue handle, struct dm_batches batches, VkFenc
     }
     pthread_mutex_unlock(&submit.queue->submitting);
     dm_arena_finish(&submit.arena);
+    return result;
+}
+
+static void warn_of_uncaptured(struct dm_capture *capture, const struct dm_batches *batches)
+{
+    for (uint32_t i = 0; i < batches->count; i++) {
+        struct dm_batch batch = dm_batch_at(batches, i);
+        for (uint32_t j = 0; j < dm_batch_size(batch); j++) {
+            if (!buffer_at(batch, j)->is_captured && capture->is_armed && dm_frames_is_capturing(capture))
+                dm_warn("some work is missing from the capture: it is protected, on a queue that cannot be "
+                        "measured, or was recorded before capture began");
+        }
+    }
+}
+
+static VkResult submit_batches(VkQueue handle, struct dm_batches batches, VkFence fence)
+{
+    struct dm_device *device = dm_device_of(handle);
+    if (!device->capture)
+        return submit_measured(device, handle, batches, fence);
+    uint64_t began = dm_now();
+    warn_of_uncaptured(device->capture, &batches);
+    VkResult result = submit_measured(device, handle, batches, fence);
+    dm_frames_submitted(device->capture, &batches, began);
     return result;
 }
 

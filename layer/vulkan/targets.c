@@ -1,5 +1,6 @@
 #include "layer/vulkan/targets.h"
 
+#include "layer/vulkan/capture/identity.h"
 #include "layer/vulkan/chain.h"
 #include "layer/vulkan/device.h"
 
@@ -103,6 +104,7 @@ static VKAPI_ATTR void VKAPI_CALL destroy_render_pass(VkDevice owner, VkRenderPa
 {
     struct dm_device *device = dm_device_of(owner);
     free((void *)dm_map_remove(&device->render_passes, DM_KEY(handle)));
+    dm_identity_forget(device, VK_OBJECT_TYPE_RENDER_PASS, DM_KEY(handle));
     device->next.DestroyRenderPass(owner, handle, allocator);
 }
 
@@ -123,6 +125,7 @@ static VKAPI_ATTR void VKAPI_CALL destroy_image(VkDevice owner, VkImage handle,
 {
     struct dm_device *device = dm_device_of(owner);
     dm_map_remove(&device->multisampled_images, DM_KEY(handle));
+    dm_identity_forget(device, VK_OBJECT_TYPE_IMAGE, DM_KEY(handle));
     device->next.DestroyImage(owner, handle, allocator);
 }
 
@@ -134,8 +137,12 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_image_view(VkDevice owner, const Vk
     uintptr_t samples = dm_map_get(&device->multisampled_images, DM_KEY(info->image));
     uintptr_t facts = (uintptr_t)texel_bytes(info->format) << SAMPLE_BITS | (samples ? samples : 1);
     VkResult result = device->next.CreateImageView(owner, info, allocator, handle);
-    if (result != VK_SUCCESS || dm_map_insert(&device->image_views, DM_KEY(*handle), facts))
+    if (result != VK_SUCCESS)
         return result;
+    if (dm_map_insert(&device->image_views, DM_KEY(*handle), facts)) {
+        dm_identity_add_view(device, *handle, info->image);
+        return VK_SUCCESS;
+    }
     device->next.DestroyImageView(owner, *handle, allocator);
     return VK_ERROR_OUT_OF_HOST_MEMORY;
 }
@@ -145,6 +152,7 @@ static VKAPI_ATTR void VKAPI_CALL destroy_image_view(VkDevice owner, VkImageView
 {
     struct dm_device *device = dm_device_of(owner);
     dm_map_remove(&device->image_views, DM_KEY(handle));
+    dm_identity_forget(device, VK_OBJECT_TYPE_IMAGE_VIEW, DM_KEY(handle));
     device->next.DestroyImageView(owner, handle, allocator);
 }
 

@@ -235,6 +235,10 @@ static VkResult native_results(VkDevice device, VkQueryPool handle, uint32_t fir
 {
     const struct object *pool = OBJECT(handle);
     const struct query *query = &pool->query[first];
+    for (uint32_t i = 0; !pool->counter_count && i < count; i++)
+        copy_query(pool, query + i, (uint64_t *)((char *)data + i * stride));
+    if (!pool->counter_count)
+        return VK_SUCCESS;
     unsigned needed = 1;
     for (uint32_t i = 0; i < pool->counter_count; i++)
         needed |= pool->counters[i] == 1 ? 2 : 0;

@@ -14,13 +14,21 @@ foreach(name coexistence counters enumeration results sources faults mock_driver
     target_link_libraries(test_${name} PRIVATE test_app)
 endforeach()
 
-foreach(name coexistence counters enumeration results sources)
+add_library(test_captured STATIC captured.c)
+target_link_libraries(test_captured PUBLIC test_app drawmeter_reader)
+foreach(name capture capture_queues)
+    add_executable(test_${name} test_${name}.c)
+    target_link_libraries(test_${name} PRIVATE test_captured)
+endforeach()
+
+foreach(name capture coexistence counters enumeration results sources)
     drawmeter_test_on_driver(${name} lavapipe ${DRAWMETER_LAVAPIPE})
     drawmeter_test_on_driver(${name} swiftshader ${DRAWMETER_SWIFTSHADER})
     drawmeter_test_on_driver(${name} lavapipe_current "${current_lavapipe}" ${current_stack})
 endforeach()
 
 drawmeter_test_on_driver(mock_driver mock ${fakes}/mock_driver.json)
+drawmeter_test_on_driver(capture_queues mock ${fakes}/mock_driver.json)
 foreach(name faults mock_driver)
     drawmeter_add_test(mock.${name} COMMAND test_${name} ENVIRONMENT VK_ICD_FILENAMES=${fakes}/mock_driver.json)
 endforeach()

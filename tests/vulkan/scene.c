@@ -292,10 +292,11 @@ VkCommandBuffer scene_secondary(const struct scene *scene)
     VkCommandBufferInheritanceInfo inherited = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO,
                                                 .pNext = scene->is_dynamic ? &rendering : NULL,
                                                 .renderPass = scene->render_pass};
-    VkCommandBufferBeginInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL,
-                                     VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT |
-                                         VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT,
-                                     &inherited};
+    VkCommandBufferBeginInfo info = {
+        VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL,
+        VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT |
+            (scene->has_single_use_secondaries ? 0 : VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT),
+        &inherited};
     OK(vkBeginCommandBuffer(commands, &info));
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, scene->pipeline);
     return commands;

@@ -20,7 +20,7 @@ struct scene {
     uint32_t size, view_mask, subpasses;
     VkSampleCountFlagBits samples;
     VkFormat format;
-    bool is_dynamic;
+    bool is_dynamic, has_single_use_secondaries;
 
     struct app *app;
     VkImage image;

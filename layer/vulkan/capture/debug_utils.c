@@ -1,0 +1,56 @@
+#include "layer/vulkan/capture/debug_utils.h"
+
+#include "layer/vulkan/capture/identity.h"
+#include "layer/vulkan/capture/marks.h"
+#include "layer/vulkan/capture/records.h"
+
+static const struct dm_instance_functions *mark_label(VkCommandBuffer handle, const char *text)
+{
+    struct dm_command_buffer *buffer = dm_command_buffer_of(handle);
+    if (buffer && buffer->is_captured)
+        dm_marks_label(buffer, text);
+    return &dm_device_of(handle)->instance->next;
+}
+
+static VKAPI_ATTR void VKAPI_CALL begin_label(VkCommandBuffer handle, const VkDebugUtilsLabelEXT *label)
+{
+    mark_label(handle, label->pLabelName ? label->pLabelName : "")->CmdBeginDebugUtilsLabelEXT(handle, label);
+}
+
+static VKAPI_ATTR void VKAPI_CALL end_label(VkCommandBuffer handle)
+{
+    mark_label(handle, NULL)->CmdEndDebugUtilsLabelEXT(handle);
+}
+
+static VKAPI_ATTR void VKAPI_CALL begin_queue_label(VkQueue handle, const VkDebugUtilsLabelEXT *label)
+{
+    struct dm_device *device = dm_device_of(handle);
+    if (device->capture)
+        dm_label_push(dm_records_queue_labels(dm_queue_of(device, handle)),
+                      label->pLabelName ? label->pLabelName : "");
+    device->instance->next.QueueBeginDebugUtilsLabelEXT(handle, label);
+}
+
+static VKAPI_ATTR void VKAPI_CALL end_queue_label(VkQueue handle)
+{
+    struct dm_device *device = dm_device_of(handle);
+    if (device->capture)
+        dm_label_pop(dm_records_queue_labels(dm_queue_of(device, handle)));
+    device->instance->next.QueueEndDebugUtilsLabelEXT(handle);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL set_name(VkDevice handle, const VkDebugUtilsObjectNameInfoEXT *info)
+{
+    struct dm_device *device = dm_device_of(handle);
+    dm_identity_name(device, info->objectType, info->objectHandle, info->pObjectName);
+    return device->instance->next.SetDebugUtilsObjectNameEXT(handle, info);
+}
+
+const struct dm_hook dm_debug_utils_hooks[] = {
+    DM_HOOK(CmdBeginDebugUtilsLabelEXT, begin_label),
+    DM_HOOK(CmdEndDebugUtilsLabelEXT, end_label),
+    DM_HOOK(QueueBeginDebugUtilsLabelEXT, begin_queue_label),
+    DM_HOOK(QueueEndDebugUtilsLabelEXT, end_queue_label),
+    DM_HOOK(SetDebugUtilsObjectNameEXT, set_name),
+    {0},
+};

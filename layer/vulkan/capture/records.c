@@ -1,0 +1,374 @@
+#include "layer/vulkan/capture/records.h"
+
+#include "base/log.h"
+#include "layer/vulkan/capture/frames.h"
+
+struct dm_records {
+    /* Each queue has a selection of its own, whose deltas add up the open record. */
+    struct dm_selection *selection;
+    DM_ARRAY(struct dm_step *) steps; /* Those that run in this frame. */
+    struct dm_step *portable;         /* Or NULL. */
+    union dm_value *values;
+    uint64_t *scratch;
+
+    struct dm_label_stack queue_labels, labels;
+    uint32_t label;        /* The whole path's string, */
+    bool label_is_current; /* unless a label has begun or ended since. */
+
+    bool has_frame;
+    uint32_t frame;
+    uint64_t busy_time;
+    uint64_t passes_ever;
+    uint32_t passes_in_frame, pass_name;
+    bool is_in_pass;
+
+    struct dm_capture_record record;
+    bool has_work; /* The open record is worth writing. */
+    uint64_t counted_pass;
+    uint64_t carried[DM_TALLY_COUNT]; /* Per draw: commands that wait for the next action. */
+
+    uint64_t last_ticks, unwrapped_time; /* For a GPU clock that cannot be placed on the host's. */
+};
+
+/* One execution's harvest. */
+struct walk {
+    struct dm_reading *reading;
+    struct dm_device *device;
+    struct dm_records *records;
+    enum dm_granularity per;
+    bool is_captured, is_timed;
+    uint64_t first_ticks, first_time;
+    uint64_t span_begin, cursor; /* Ticks: the open record has not yet been given the time between these. */
+};
+
+bool dm_step_rotates(const struct dm_selection *selection, const struct dm_step *step)
+{
+    DM_EACH (other, &selection->steps) {
+        if ((*other)->source == step->source && *other != step)
+            return true;
+    }
+    return false;
+}
+
+bool dm_step_runs_in(const struct dm_selection *selection, const struct dm_step *step, uint32_t frame)
+{
+    return step->pass == frame % selection->pass_count || !dm_step_rotates(selection, step);
+}
+
+bool dm_records_create(struct dm_device *device, struct dm_queue *queue)
+{
+    const struct dm_capture *capture = device->capture;
+    struct dm_records *records = queue->records = calloc(1, sizeof(*records));
+    if (!records ||
+        !(records->selection = dm_selection_create(capture->columns.items, capture->columns.count)))
+        return false;
+    uint32_t widest = 1;
+    DM_EACH (step, &records->selection->steps) {
+        widest = DM_MAX(widest, (*step)->source->input_count);
+        if (!dm_device_channel(device, (*step)->source))
+            records->portable = *step;
+    }
+    records->record.queue = (uint16_t)(queue - device->queues.items);
+    records->values = calloc(capture->columns.count + 1, sizeof(*records->values));
+    records->scratch = calloc(widest, sizeof(*records->scratch));
+    return records->values && records->scratch &&
+           DM_RESERVE(&records->steps, records->selection->steps.count);
+}
+
+void dm_records_destroy(struct dm_queue *queue)
+{
+    struct dm_records *records = queue->records;
+    if (!records)
+        return;
+    dm_selection_destroy(records->selection);
+    free(records->steps.items);
+    free(records->values);
+    free(records->scratch);
+    free(records);
+    queue->records = NULL;
+}
+
+const struct dm_selection *dm_records_selection(const struct dm_queue *queue)
+{
+    return queue->records->selection;
+}
+
+struct dm_label_stack *dm_records_queue_labels(struct dm_queue *queue)
+{
+    return &queue->records->queue_labels;
+}
+
+static void clear_record(struct dm_records *records)
+{
+    DM_EACH (step, &records->steps)
+        dm_step_clear(*step, 0);
+    records->record = (struct dm_capture_record){
+        .frame = records->frame,
+        .counter_pass = records->frame % records->selection->pass_count,
+        .queue = records->record.queue,
+    };
+    records->has_work = false;
+    records->counted_pass = UINT64_MAX;
+}
+
+static void take_carried(struct dm_records *records)
+{
+    for (int i = 0; records->portable && i < DM_TALLY_COUNT; i++) {
+        records->portable->deltas.values[DM_IN_DRAWS + i] += records->carried[i];
+        records->carried[i] = 0;
+    }
+}
+
+/* A record without work stays open, so that the commands that it counted are not lost. */
+static void write_record(const struct dm_device *device, struct dm_records *records)
+{
+    if (!records->has_work)
+        return;
+    DM_EACH (step, &records->steps)
+        records->record.status |= dm_step_evaluate(*step, records->values);
+    dm_selection_set_status(records->selection, records->values, records->record.status);
+    dm_writer_record(device->writer, &records->record, records->values);
+    clear_record(records);
+}
+
+void dm_records_end_frame(struct dm_device *device, struct dm_queue *queue, uint32_t frame)
+{
+    struct dm_records *records = queue->records;
+    if (!records->has_frame || records->frame != frame)
+        return;
+    take_carried(records);
+    write_record(device, records);
+    records->has_frame = false;
+}
+
+static void begin_frame(struct dm_device *device, struct dm_queue *queue, uint32_t frame)
+{
+    struct dm_records *records = queue->records;
+    dm_records_end_frame(device, queue, records->frame);
+    records->has_frame = true;
+    records->frame = frame;
+    records->busy_time = records->passes_in_frame = records->steps.count = 0;
+    DM_EACH (step, &records->selection->steps) {
+        if (dm_step_runs_in(records->selection, *step, frame))
+            records->steps.items[records->steps.count++] = *step;
+    }
+    memset(records->values, 0, records->selection->counter_count * sizeof(*records->values));
+    clear_record(records);
+}
+
+static uint64_t time_at(const struct walk *walk, uint64_t ticks)
+{
+    return walk->first_time + dm_nanoseconds_between(walk->reading, walk->first_ticks, ticks);
+}
+
+/* Gives the open record the time that has passed since it last had any. */
+static void settle_span(struct walk *walk)
+{
+    struct dm_records *records = walk->records;
+    DM_EACH (step, &records->steps) {
+        if (walk->is_timed)
+            dm_add_span(walk->reading, walk->span_begin, walk->cursor, *step, records->scratch);
+        else
+            dm_flag_span(walk->device, *step, DM_STATUS_INVALID);
+    }
+    if (walk->is_timed) {
+        if (!records->record.end)
+            records->record.begin = time_at(walk, walk->span_begin);
+        records->record.end = time_at(walk, walk->cursor);
+    }
+    walk->span_begin = walk->cursor;
+}
+
+static void end_record(struct walk *walk)
+{
+    if (walk->is_captured && walk->records->has_work) {
+        settle_span(walk);
+        write_record(walk->device, walk->records);
+    }
+}
+
+static uint32_t current_label(const struct walk *walk)
+{
+    struct dm_records *records = walk->records;
+    if (!records->label_is_current) {
+        const char *outer = walk->reading->execution->queue_labels.items;
+        char path[2 * sizeof(records->labels.path)];
+        snprintf(path, sizeof(path), "%s%s%s", outer, *outer && records->labels.depth ? "/" : "",
+                 records->labels.path);
+        records->label = dm_writer_string(walk->device->writer, path);
+        records->label_is_current = true;
+    }
+    return records->label;
+}
+
+static void identify(const struct walk *walk, const struct dm_recording *recording, enum dm_record_kind kind,
+                     uint32_t name)
+{
+    struct dm_records *records = walk->records;
+    struct dm_capture_record *record = &records->record;
+    records->has_work = true;
+    record->kind = kind;
+    record->name = name;
+    if (kind == DM_RECORD_FRAME)
+        return;
+    record->label = current_label(walk);
+    record->command_buffer = recording->name;
+    record->pass = records->is_in_pass ? records->passes_in_frame : 0;
+    record->pass_name = records->is_in_pass ? records->pass_name : 0;
+}
+
+static void add_piece(struct walk *walk, const struct dm_part *part, const struct dm_range *piece,
+                      uint64_t first_pass)
+{
+    struct dm_records *records = walk->records;
+    struct dm_pass_numbers passes = {first_pass, records->passes_ever, &records->counted_pass};
+    DM_EACH (step, &records->steps)
+        dm_add_counts(walk->reading, part, piece, passes, *step);
+}
+
+static void advance(struct walk *walk, const struct dm_part *part, const struct dm_range *piece)
+{
+    if (piece->end_time.views)
+        walk->cursor = dm_read_timestamp(walk->reading, part, piece->end_time);
+}
+
+/* The record stays open until the next action, so that it can take the frame's last commands. */
+static void visit_action(struct walk *walk, const struct dm_part *part, const struct dm_mark *mark,
+                         uint64_t first_pass)
+{
+    struct dm_records *records = walk->records;
+    uint32_t *name = &walk->device->capture->command_names[mark->command];
+    if (!*name)
+        *name = dm_writer_string(walk->device->writer, dm_command_name(mark->command));
+    write_record(walk->device, records);
+    identify(walk, part->recording, mark->kind, *name);
+    records->record.pipeline = mark->name;
+    records->record.shaders = mark->shaders;
+    take_carried(records);
+
+    const struct dm_range *piece = &part->recording->ranges.items[mark->index];
+    add_piece(walk, part, piece, first_pass);
+    walk->span_begin = walk->cursor;
+    advance(walk, part, piece);
+    settle_span(walk);
+}
+
+static void visit_piece(struct walk *walk, const struct dm_part *part, const struct dm_mark *mark,
+                        uint64_t first_pass)
+{
+    struct dm_records *records = walk->records;
+    const struct dm_range *piece = &part->recording->ranges.items[mark->index];
+    advance(walk, part, piece);
+    if (walk->per == DM_PER_DRAW) {
+        for (int i = 0; i < DM_TALLY_COUNT; i++)
+            records->carried[i] += piece->tally[i];
+        return;
+    }
+    add_piece(walk, part, piece, first_pass);
+    if (!mark->has_work || records->has_work)
+        return;
+    if (walk->per == DM_PER_LABEL)
+        identify(walk, part->recording, DM_RECORD_LABEL,
+                 dm_writer_string(walk->device->writer, dm_label_innermost(&records->labels)));
+    else
+        identify(walk, part->recording, walk->per == DM_PER_FRAME ? DM_RECORD_FRAME : DM_RECORD_OTHER, 0);
+}
+
+static void visit_pass(struct walk *walk, const struct dm_part *part, const struct dm_mark *mark)
+{
+    struct dm_records *records = walk->records;
+    if (walk->per == DM_PER_PASS)
+        end_record(walk);
+    records->is_in_pass = mark->type == DM_MARK_PASS_BEGIN;
+    if (!records->is_in_pass)
+        return;
+
+    char size[32];
+    snprintf(size, sizeof(size), "%ux%u", mark->index, mark->shaders);
+    records->passes_ever++;
+    records->passes_in_frame++;
+    records->pass_name = mark->name ? mark->name : dm_writer_string(walk->device->writer, size);
+    if (walk->per == DM_PER_PASS)
+        identify(walk, part->recording, DM_RECORD_PASS, records->pass_name);
+}
+
+static void visit_label(struct walk *walk, const struct dm_part *part, const struct dm_mark *mark)
+{
+    if (walk->per == DM_PER_LABEL)
+        end_record(walk);
+    if (mark->type == DM_MARK_LABEL_BEGIN)
+        dm_label_push(&walk->records->labels, part->recording->text.items + mark->index);
+    else
+        dm_label_pop(&walk->records->labels);
+    walk->records->label_is_current = false;
+}
+
+/* A part's children follow it, in the order in which it adopted them. */
+static void visit_part(struct walk *walk, const struct dm_part *part)
+{
+    if (part->recording->has_lost_marks && walk->is_captured)
+        dm_warn(
+            "some work is missing from the capture: memory ran out, or it was recorded before capture began");
+    uint64_t first_pass = walk->records->passes_ever;
+    DM_EACH (mark, &part->recording->marks) {
+        if (mark->type == DM_MARK_SECONDARY)
+            visit_part(walk, part + 1 + mark->index);
+        else if (mark->type == DM_MARK_LABEL_BEGIN || mark->type == DM_MARK_LABEL_END)
+            visit_label(walk, part, mark);
+        else if (!walk->is_captured)
+            continue;
+        else if (mark->type == DM_MARK_ACTION)
+            visit_action(walk, part, mark, first_pass);
+        else if (mark->type == DM_MARK_PIECE)
+            visit_piece(walk, part, mark, first_pass);
+        else
+            visit_pass(walk, part, mark);
+    }
+}
+
+static void start_clock(struct walk *walk, const struct dm_execution *execution)
+{
+    struct dm_records *records = walk->records;
+    uint64_t ticks = dm_read_timestamp(walk->reading, execution->parts.items, execution->begin_time);
+    walk->first_ticks = walk->span_begin = walk->cursor = ticks;
+    records->unwrapped_time += records->unwrapped_time
+                                   ? dm_nanoseconds_between(walk->reading, records->last_ticks, ticks)
+                                   : dm_truncate((double)ticks * walk->reading->tick_nanoseconds) + 1;
+    records->last_ticks = ticks;
+    walk->first_time =
+        dm_read_clocks(walk->reading) ? dm_host_time(walk->reading, ticks) : records->unwrapped_time;
+}
+
+void dm_records_harvest(struct dm_reading *reading, struct dm_queue *queue)
+{
+    const struct dm_execution *execution = reading->execution;
+    struct dm_device *device = reading->device;
+    struct dm_records *records = queue->records;
+    struct walk walk = {
+        .reading = reading,
+        .device = device,
+        .records = records,
+        .per = device->capture->per,
+        .is_captured = execution->is_captured,
+        .is_timed = execution->begin_time.views && execution->end_time.views,
+    };
+    if (walk.is_captured && (!records->has_frame || records->frame != execution->frame))
+        begin_frame(device, queue, execution->frame);
+    if (walk.is_timed)
+        start_clock(&walk, execution);
+
+    records->label_is_current = false;
+    for (uint32_t i = 0; i < execution->parts.count;
+         i += 1 + execution->parts.items[i].recording->children.count)
+        visit_part(&walk, &execution->parts.items[i]);
+    if (!walk.is_captured)
+        return;
+
+    if (walk.is_timed) {
+        walk.cursor = dm_read_timestamp(reading, execution->parts.items, execution->end_time);
+        records->busy_time += dm_nanoseconds_between(reading, walk.first_ticks, walk.cursor);
+        dm_frames_add_gpu_time(device->capture, execution->frame, records->busy_time);
+    }
+    if (walk.per != DM_PER_DRAW && records->has_work)
+        settle_span(&walk);
+}

@@ -1,0 +1,91 @@
+/* Capture on the mock driver, whose times are exact and which has several queues. */
+#include "tests/vulkan/captured.h"
+
+static void submit_on(struct app *app, const struct scene *scene, uint32_t family, uint32_t groups)
+{
+    VkCommandPool pool;
+    VkQueue queue;
+    OK(vkCreateCommandPool(
+        app->device, &(VkCommandPoolCreateInfo){VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, NULL, 0, family},
+        NULL, &pool));
+    OWN(app, CommandPool, pool);
+    VkCommandBuffer commands = commands_allocate(app, pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+    OK(vkBeginCommandBuffer(commands,
+                            &(VkCommandBufferBeginInfo){VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO}));
+    if (groups)
+        scene_dispatch(scene, commands, groups);
+    else
+        vkCmdFillBuffer(commands, scene->buffer, 64, 4, 0);
+    OK(vkEndCommandBuffer(commands));
+    vkGetDeviceQueue(app->device, family, 0, &queue);
+    INSTANCE_CALL(app, vkQueueBeginDebugUtilsLabelEXT)
+    (queue, &(VkDebugUtilsLabelEXT){VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, NULL, "async"});
+    for (int round = 0; round < 2; round++) {
+        submit(app, commands, (struct submit){.queue = queue});
+        OK(vkDeviceWaitIdle(app->device));
+    }
+    INSTANCE_CALL(app, vkQueueEndDebugUtilsLabelEXT)(queue);
+}
+
+static void every_kind_of_queue_is_captured(void **state)
+{
+    struct app *app = *state;
+    struct scene scene = {0};
+    mock.first_tick = (UINT64_C(1) << 36) - 4000;
+    capture_start(app, &scene, "draw", (struct options){.no_extension = true});
+    const uint32_t groups[] = {3, 5, 0}, queues[] = {0, 2, 3};
+    for (uint32_t family = 0; family < 3; family++)
+        submit_on(app, &scene, family, groups[family]);
+    end_frame(app, 0, NULL);
+    capture_read(app);
+
+    uint64_t times[4] = {0};
+    assert_int_equal(captured.rows.count, 6);
+    for (uint32_t row = 0; row < 6; row++) {
+        const struct dm_capture_record *record = &captured.rows.items[row].record;
+        times[record->queue] += cell(row, "gpu.time");
+        assert_int_equal(record->end - record->begin, cell(row, "gpu.time"));
+        assert_int_equal(record->kind, record->queue == 3 ? DM_RECORD_TRANSFER : DM_RECORD_DISPATCH);
+        assert_int_equal(record->status, 0);
+        assert_string_equal(text(record->label), "async");
+    }
+    for (uint32_t family = 0; family < 3; family++)
+        assert_int_equal(times[queues[family]], 2 * groups[family] * MOCK_NANOSECONDS_PER_UNIT);
+    assert_int_equal(captured.frames.items[0].gpu_time, 2 * 5 * MOCK_NANOSECONDS_PER_UNIT);
+}
+
+static void memory_is_flat_over_a_long_run(void **state)
+{
+    struct app *app = *state;
+    struct scene scene = {0};
+    setenv("DRAWMETER_COUNTERS", "gpu.time,cs.invocations", 1);
+    capture_start(app, &scene, "draw",
+                  (struct options){.no_extension = true, .test_sources = true, .no_validation = true});
+    VkCommandBuffer commands = commands_allocate(app, app->command_pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+    long before = faults.allocations;
+    for (int frame = 0; frame < 5000; frame++) {
+        char label[32];
+        snprintf(label, sizeof(label), "frame %d", frame);
+        OK(vkBeginCommandBuffer(commands,
+                                &(VkCommandBufferBeginInfo){VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO}));
+        begin_label(app, commands, label);
+        scene_dispatch(&scene, commands, 1);
+        end_label(app, commands);
+        OK(vkEndCommandBuffer(commands));
+        end_frame(app, 1, &commands);
+        OK(vkDeviceWaitIdle(app->device));
+    }
+    assert_in_range(faults.allocations - before, 0, 1000);
+    capture_read(app);
+    assert_int_equal(column_sum("cs.invocations"), 5000);
+    assert_string_equal(text(captured.rows.items[4999].record.label), "frame 4999");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        CAPTURE_TEST(every_kind_of_queue_is_captured),
+        CAPTURE_TEST(memory_is_flat_over_a_long_run),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
