@@ -1,0 +1,201 @@
+#include "cli/run/destination.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/capture/files.h"
+#include "cli/capture/progress.h"
+#include "cli/capture/reader.h"
+#include "cli/capture/text.h"
+#include "cli/command.h"
+#include "layer/capture/names.h"
+
+static bool create(const char *path)
+{
+    int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    return file >= 0 && !close(file);
+}
+
+static bool create_free_name(struct dm_destination *destination, const char *program, struct dm_error *error)
+{
+    const char *stem = basename(program);
+    stem += strspn(stem, ".-");
+    snprintf(destination->name, PATH_MAX, "%.100s.dmc", stem);
+    for (unsigned number = 2; !create(destination->name); number++) {
+        if (errno != EEXIST)
+            return DM_FAIL(error, "cannot write %s here: %m; choose another place with -o",
+                           destination->name);
+        snprintf(destination->name, PATH_MAX, "%.100s-%u.dmc", stem, number);
+    }
+    return destination->was_created = true;
+}
+
+static bool set_earlier_aside(struct dm_destination *destination, struct dm_error *error)
+{
+    const char *name = destination->name;
+    if (!dm_file_is_capture(name))
+        return DM_FAIL(error, "%s exists and is not a capture, so it was not replaced", name);
+    if (dm_file_is_being_written(name))
+        return DM_FAIL(error, "%s is being written by another program", name);
+
+    char aside[PATH_MAX + 16];
+    snprintf(aside, sizeof(aside), "%s.earlier-XXXXXX", destination->absolute);
+    int file = mkstemp(aside);
+    if (file < 0)
+        return DM_FAIL(error, "cannot replace %s: %m", name);
+    close(file);
+    if (rename(destination->absolute, aside)) {
+        dm_error_set(error, "cannot replace %s: %m", name);
+        unlink(aside);
+        return false;
+    }
+    memcpy(destination->earlier, aside, PATH_MAX - 1);
+    return create(destination->absolute) || DM_FAIL(error, "cannot write %s: %m", name);
+}
+
+static bool create_chosen_name(struct dm_destination *destination, const char *path, struct dm_error *error)
+{
+    if (snprintf(destination->name, PATH_MAX, "%s", path) >= PATH_MAX)
+        return DM_FAIL(error, "the capture's path is too long");
+    destination->was_created = create(path);
+    struct stat status;
+    if (!destination->was_created && (errno != EEXIST || stat(path, &status) || access(path, W_OK)))
+        return DM_FAIL(error, "cannot write %s: %m", path);
+    if (!destination->was_created && !S_ISREG(status.st_mode))
+        return DM_FAIL(error, "cannot write %s: it is %s", path,
+                       S_ISDIR(status.st_mode) ? "a directory" : "not a regular file");
+    return true;
+}
+
+bool dm_destination_prepare(struct dm_destination *destination, const char *path, const char *program,
+                            struct dm_error *error)
+{
+    if (!(path ? create_chosen_name(destination, path, error)
+               : create_free_name(destination, program, error)))
+        return false;
+    if (!realpath(destination->name, destination->absolute))
+        return DM_FAIL(error, "cannot write %s: %m", destination->name);
+    /* Further files appear beside a link's target. */
+    struct stat status;
+    if (!lstat(destination->name, &status) && S_ISLNK(status.st_mode))
+        memcpy(destination->name, destination->absolute, PATH_MAX);
+
+    char further[PATH_MAX];
+    for (unsigned number = 2, misses = 0; misses < 64 && dm_capture_name(further, destination->name, number);
+         number++) {
+        bool is_taken = dm_file_has_bytes(further);
+        misses = is_taken ? 0 : misses + 1;
+        dm_cli_need_memory(DM_PUSH(&destination->was_taken, is_taken));
+    }
+    return !dm_file_has_bytes(destination->name) || set_earlier_aside(destination, error);
+}
+
+struct written {
+    char name[PATH_MAX];
+    char origin[256];
+    uint64_t records, frames;
+};
+
+static void examine(struct written *file)
+{
+    struct dm_error unused;
+    struct dm_reader *reader = dm_reader_open(file->name, &unused);
+    if (!reader)
+        return;
+    uint64_t next_frame = 0;
+    for (struct dm_entries entries; dm_reader_next(reader, &entries);) {
+        for (uint32_t i = 0; entries.type == DM_BLOCK_RECORDS && i < entries.count; i++) {
+            const struct dm_capture_record *record = dm_entry_at(&entries, i);
+            file->records++;
+            file->frames += record->frame >= next_frame;
+            next_frame = DM_MAX(next_frame, record->frame + UINT64_C(1));
+        }
+        dm_progress_show("Checking the capture", dm_reader_progress(reader));
+    }
+    dm_progress_clear();
+    if (file->records)
+        dm_reader_warn(reader);
+    snprintf(file->origin, sizeof(file->origin), "%s on %s", dm_reader_fact(reader, "program"),
+             dm_reader_fact(reader, "device"));
+    dm_reader_close(reader);
+}
+
+static void announce(const struct written *file)
+{
+    char origin[DM_TEXT_SIZE];
+    fprintf(stderr, "drawmeter: wrote %s: %" PRIu64 " record%s in %" PRIu64 " frame%s of %s\n", file->name,
+            file->records, file->records == 1 ? "" : "s", file->frames, file->frames == 1 ? "" : "s",
+            dm_text_terminal(origin, file->origin));
+}
+
+/* Launchers and programs that probe devices leave captures without records, which only get in the way. */
+static bool review_further(const struct dm_destination *destination, struct written *file, bool has_useful)
+{
+    examine(file);
+    bool is_useful = file->records;
+    if (!is_useful && dm_file_is_being_written(file->name))
+        fprintf(stderr, "drawmeter: a process that is still running is writing %s\n", file->name);
+    else if (!is_useful && dm_file_is_capture(file->name))
+        unlink(file->name);
+    if (is_useful && !has_useful && !dm_file_is_being_written(destination->name) &&
+        !rename(file->name, destination->name))
+        memcpy(file->name, destination->name, PATH_MAX);
+    if (is_useful)
+        announce(file);
+    return is_useful && !strcmp(file->name, destination->name);
+}
+
+void dm_destination_review(struct dm_destination *destination, const char *program, const char *hint)
+{
+    struct written file = {0};
+    memcpy(file.name, destination->name, PATH_MAX);
+    bool used_vulkan = dm_file_has_bytes(file.name);
+    examine(&file);
+    bool has_useful = file.records;
+    if (has_useful)
+        announce(&file);
+
+    for (unsigned i = 0;; i++) {
+        file = (struct written){0};
+        if (!dm_capture_name(file.name, destination->name, i + 2) || access(file.name, F_OK))
+            break;
+        if (i >= destination->was_taken.count || !destination->was_taken.items[i])
+            has_useful |= review_further(destination, &file, has_useful);
+    }
+
+    bool is_growing = dm_file_is_being_written(destination->name);
+    if (has_useful)
+        fprintf(stderr, "drawmeter: see it with: drawmeter report %s\n", destination->name);
+    else if (is_growing)
+        fprintf(stderr, "drawmeter: a process that is still running is writing %s\n", destination->name);
+    else if (used_vulkan)
+        dm_cli_warn("%s used Vulkan, but no GPU work was captured%s", program, hint);
+    else
+        dm_cli_warn(
+            "%s never used Vulkan, so nothing was captured; if it should have, see \"drawmeter doctor\"",
+            program);
+
+    if (!*destination->earlier)
+        return;
+    if (has_useful)
+        unlink(destination->earlier);
+    else
+        fprintf(stderr, "drawmeter: the earlier capture is kept as %s\n",
+                is_growing ? destination->earlier : destination->name);
+    if (has_useful || is_growing)
+        *destination->earlier = '\0';
+}
+
+void dm_destination_finish(struct dm_destination *destination)
+{
+    if (*destination->earlier && rename(destination->earlier, destination->absolute))
+        dm_cli_warn("the earlier capture is now %s: %s", destination->earlier, strerror(errno));
+    if (destination->was_created && !dm_file_has_bytes(destination->name))
+        unlink(destination->name);
+    free(destination->was_taken.items);
+}

@@ -1,0 +1,23 @@
+/* Where a run's captures go, and putting those files in order afterwards. */
+#pragma once
+
+#include <limits.h>
+
+#include "base/array.h"
+#include "base/error.h"
+
+struct dm_destination {
+    char name[PATH_MAX];     /* As the user would write it. */
+    char absolute[PATH_MAX]; /* For the program, which may change directory. */
+    char earlier[PATH_MAX];  /* Where an earlier capture of this name waits, or "". */
+    bool was_created;
+    DM_ARRAY(bool) was_taken; /* Whether name.2.ext, name.3.ext and so on predate the run. */
+};
+
+/* Leaves an empty file for the layer to claim. With no `path`, takes a free name after the program's. */
+bool dm_destination_prepare(struct dm_destination *destination, const char *path, const char *program,
+                            struct dm_error *error);
+/* Says on stderr what was written. `hint` is a likely reason for having no records. */
+void dm_destination_review(struct dm_destination *destination, const char *program, const char *hint);
+/* Brings the earlier capture back, unless the review replaced it, and removes an unused file. */
+void dm_destination_finish(struct dm_destination *destination);

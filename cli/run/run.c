@@ -1,0 +1,160 @@
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/settings.h"
+#include "cli/command.h"
+#include "cli/installation.h"
+#include "cli/inventory.h"
+#include "cli/run/child.h"
+#include "cli/run/counters.h"
+#include "cli/run/destination.h"
+#include "layer/capture/choice.h"
+
+struct request {
+    const char *output, *per, *counters, *frames, *trigger;
+    char **program;
+    struct dm_arena arena;
+};
+
+/* Repeated options add up, and blanks around commas go. */
+static void add_counters(struct request *request, char *globs)
+{
+    request->counters = request->counters ? request->counters : "";
+    for (const char *glob; (glob = strtok_r(globs, ", ", &globs));)
+        request->counters = dm_cli_need(dm_arena_printf(&request->arena, "%s%s%s", request->counters,
+                                                        *request->counters ? "," : "", glob));
+}
+
+static void read_options(const struct dm_command *command, int argc, char **argv, struct request *request)
+{
+    static const struct option options[] = {
+        {"output", required_argument, NULL, 'o'},
+        {"per", required_argument, NULL, 'p'},
+        {"counters", required_argument, NULL, 'c'},
+        {"frames", required_argument, NULL, 'f'},
+        {"trigger", required_argument, NULL, 't'},
+        {"shaders", no_argument, NULL, 's'},
+        DM_HELP_OPTION,
+        {0},
+    };
+    for (int option; (option = dm_cli_next_option(command, argc, argv, "+o:", options)) != -1;) {
+        if (option == 'o')
+            request->output = optarg;
+        else if (option == 'p')
+            request->per = optarg;
+        else if (option == 'c')
+            add_counters(request, dm_cli_need(dm_arena_printf(&request->arena, "%s", optarg)));
+        else if (option == 'f')
+            request->frames = optarg;
+        else if (option == 't')
+            request->trigger = optarg;
+        else
+            setenv("DRAWMETER_SHADERS", "1", 1);
+    }
+    request->program = argv + optind;
+}
+
+static void refuse_setting(const char *message)
+{
+    exit(dm_cli_fail("%s", message));
+}
+
+static bool check_options(const struct request *request, struct dm_error *error)
+{
+    struct dm_settings settings;
+    dm_settings_init(&settings, refuse_setting);
+    if (request->per)
+        dm_settings_set(&settings, "per", request->per, "--per");
+    dm_settings_finish(&settings);
+
+    struct dm_frames frames;
+    if (request->frames && !dm_frames_parse(&frames, request->frames, error))
+        return DM_FAIL_IN(error, "--frames");
+    if (request->trigger && !*request->trigger)
+        return DM_FAIL(error, "--trigger needs a file's name");
+    if (request->counters && !*request->counters)
+        return DM_FAIL(error, "--counters needs at least one ID or glob");
+    return !request->counters || dm_check_counters(request->counters, error);
+}
+
+/* A setting that no option gives keeps what the environment says. */
+static void pass_on(const char *variable, const char *value)
+{
+    dm_cli_need_memory(!value || !setenv(variable, value, 1));
+}
+
+static bool prepare_environment(struct request *request, struct dm_error *error)
+{
+    char directory[PATH_MAX];
+    if (request->trigger && *request->trigger != '/' && getcwd(directory, sizeof(directory)))
+        request->trigger =
+            dm_cli_need(dm_arena_printf(&request->arena, "%s/%s", directory, request->trigger));
+    pass_on("DRAWMETER", "1");
+    pass_on("DRAWMETER_PER", request->per);
+    pass_on("DRAWMETER_COUNTERS", request->counters);
+    pass_on("DRAWMETER_FRAMES", request->frames);
+    pass_on("DRAWMETER_TRIGGER", request->trigger);
+    dm_expose_layer();
+    if (getenv("DRAWMETER_DISABLE"))
+        return DM_FAIL(error,
+                       "DRAWMETER_DISABLE is set, which keeps the layer out of every program; unset it");
+    return dm_data_directory() || dm_loader_finds_layer("VK_LAYER_DRAWMETER_perf_implicit") ||
+           DM_FAIL(error, "Drawmeter's layer was not found; install it again, with lib and share beside bin");
+}
+
+static bool capture(const struct request *request, int *status, struct dm_error *error)
+{
+    struct dm_destination destination = {0};
+    const char *program = request->program[0];
+    bool ran = dm_destination_prepare(&destination, request->output, program, error);
+    if (ran) {
+        pass_on("DRAWMETER_CAPTURE", destination.absolute);
+        if (!request->output)
+            fprintf(stderr, "drawmeter: capturing to %s\n", destination.name);
+        ran = dm_child_run(request->program, status, error);
+    }
+    if (ran)
+        dm_destination_review(&destination, program,
+                              request->trigger  ? "; capture runs only while the --trigger file exists"
+                              : request->frames ? "; it may have ended before the chosen --frames"
+                                                : "");
+    dm_destination_finish(&destination);
+    return ran;
+}
+
+static int run(const struct dm_command *command, int argc, char **argv)
+{
+    struct request request = {0};
+    read_options(command, argc, argv, &request);
+    struct dm_error error;
+    int status = DM_EXIT_ERROR;
+    if (!request.program[0])
+        dm_cli_misuse(command, "name the program to run");
+    else if (!check_options(&request, &error) || !prepare_environment(&request, &error) ||
+             !capture(&request, &status, &error))
+        dm_cli_fail("%s", error.message);
+    dm_arena_finish(&request.arena);
+    return status;
+}
+
+const struct dm_command dm_run_command = {
+    .name = "run",
+    .usage = "[--shaders] [--per draw|pass|label|frame] [--counters GLOBS] [--frames A-B] [--trigger FILE]\n"
+             "                     [-o FILE] -- PROGRAM...",
+    .summary = "Run a program unchanged, and capture its GPU counters.",
+    .details =
+        "  -o FILE           where to write; by default PROGRAM.dmc, or the next free name\n"
+        "  --per UNIT        what one record covers; by default a draw\n"
+        "  --counters GLOBS  IDs or globs, separated by commas; see \"drawmeter list\"\n"
+        "  --shaders         also count the work that shaders execute, which slows them\n"
+        "  --frames A-B      only these frames, counted from 0: 100-199 or 5,10-12,50-\n"
+        "  --trigger FILE    capture only while FILE exists\n"
+        "\n"
+        "It exits with the program's status.\n"
+        "\n"
+        "Examples:\n"
+        "  drawmeter run -- vkcube --c 100\n"
+        "  drawmeter run --per pass --counters 'gpu.time,fs.*' --frames 100-199 -o new.dmc -- ./game\n",
+    .run = run,
+};

@@ -1,0 +1,1 @@
+target_sources(drawmeter PRIVATE recent.c screen.c top.c)

@@ -1,0 +1,91 @@
+"""The live view, on a terminal and through a pipe."""
+
+import fcntl
+import termios
+
+from capture_files import COUNT, END, NANOSECONDS, RATIO, Capture, Terminal
+from harness import Test, main
+
+MILLISECOND = 1_000_000
+
+
+def add_frames(capture, numbers, sky="sky"):
+    for frame in numbers:
+        capture.record(MILLISECOND, 500, 2.0, frame=frame, name="vkCmdDraw", label="trees", repeat=3)
+        capture.record(4 * MILLISECOND, 6, 1.0, frame=frame, name="vkCmdDraw", label=sky)
+        capture.frame(frame, frame * 10 * MILLISECOND, (frame + 1) * 10 * MILLISECOND, gpu=7 * MILLISECOND)
+
+
+def game():
+    return Capture(("gpu.time", NANOSECONDS), ("ia.vertices", COUNT), ("vs.reuse", RATIO))
+
+
+class TopTest(Test):
+    def lines(self, capture, *options):
+        output = self.drawmeter("top", *options, capture.save(self.directory / "game.dmc")).stdout
+        return [" ".join(line.split()) for line in output.splitlines()]
+
+    def test_the_latest_whole_frames_are_shown_per_frame(self):
+        capture = game()
+        add_frames(capture, range(50), sky="long ago")
+        add_frames(capture, range(50, 99))
+        capture.record(99 * MILLISECOND, 1, 1.0, frame=100, label="of the next frame")
+        add_frames(capture, [99])
+        expected = [
+            "game on Test GPU: ended",
+            "Frames 50-99: 100.0 fps, 10.00 ms (slowest 10.00), GPU 7.00 ms",
+            "",
+            "Per frame records *gpu.time ia.vertices vs.reuse",
+            "sky Draw 1 4 ms 6 1",
+            "trees Draw 3 3 ms 1500 2",
+        ]
+        self.assertEqual(self.lines(capture), expected)
+        self.assertEqual(self.lines(capture, "--counters", "ia.*")[4:], ["trees Draw 3 1500", "sky Draw 1 6"])
+        self.assertIn('"fs.*"', self.drawmeter("top", "--counters", "fs.*", "game.dmc", status=2).stderr)
+
+    def test_a_rotating_counter_is_divided_by_its_own_frames(self):
+        capture = Capture(("even", COUNT, 0), ("odd", COUNT, 1))
+        for frame in range(5):
+            capture.record(10, 20, frame=frame, counter_pass=frame % 2, label="\033[2J\n")
+            capture.frame(frame, frame, frame + 1)
+        self.assertEqual(self.lines(capture)[4:], ["\\x1b[2J\\n 1 10 20"])
+
+    def watch(self):
+        path = self.directory / "game.dmc"
+        file = self.enterContext(path.open("wb", buffering=0))
+        fcntl.flock(file, fcntl.LOCK_EX)
+        terminal = Terminal(self, "top", path)
+        terminal.until(b"waiting for a program")
+        capture = game()
+        add_frames(capture, range(50))
+        file.write(capture.bytes)
+        terminal.until(b"Frames 0-49")
+        return terminal, capture, file
+
+    def test_it_follows_a_growing_file_to_its_end(self):
+        terminal, capture, file = self.watch()
+        add_frames(capture, range(50, 100), sky="clouds")
+        file.write(capture.bytes[file.tell() : -5])
+        terminal.press(b">")
+        terminal.until(b"*ia.vertices")
+        self.assertIn(b"trees", terminal.until(b"sky"))
+        capture.block(END)
+        file.write(capture.bytes[file.tell() :])
+        terminal.until(b"clouds")
+        file.close()
+        terminal.until(b": ended")
+        self.assertEqual(terminal.process.wait(60), 0)
+
+    def test_leaving_restores_the_terminal(self):
+        for leave in (lambda terminal: terminal.press(b"q"), lambda terminal: terminal.process.terminate()):
+            terminal, _, file = self.watch()
+            self.assertFalse(termios.tcgetattr(terminal.device)[3] & termios.ECHO)
+            leave(terminal)
+            terminal.until(b"\033[?25h\033[?1049l")
+            self.assertEqual(terminal.process.wait(60), 0)
+            self.assertTrue(termios.tcgetattr(terminal.device)[3] & termios.ECHO)
+            file.close()
+
+
+if __name__ == "__main__":
+    main()
