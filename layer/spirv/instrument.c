@@ -1,0 +1,205 @@
+#include "layer/spirv/instrument.h"
+
+#include "layer/spirv/flush.h"
+#include "layer/spirv/sites.h"
+
+enum {
+    MAX_TALLIES = 4096 /* Each is a variable in every invocation. */
+};
+
+static bool has_mode(const struct dm_spirv_module *module, uint32_t mode)
+{
+    DM_SPIRV_EACH (instruction, module->preamble, module->globals)
+        if (dm_spirv_op(instruction) == SpvOpExecutionMode &&
+            dm_spirv_word(instruction, 1) == module->entry_point[2] && dm_spirv_word(instruction, 2) == mode)
+            return true;
+    return false;
+}
+
+static bool writes_test_inputs(const struct dm_spirv_module *module)
+{
+    DM_SPIRV_EACH (note, module->preamble, module->globals) {
+        bool is_member = dm_spirv_op(note) == SpvOpMemberDecorate;
+        if ((!is_member && dm_spirv_op(note) != SpvOpDecorate) ||
+            dm_spirv_word(note, 2 + is_member) != SpvDecorationBuiltIn)
+            continue;
+        uint32_t built_in = dm_spirv_word(note, 3 + is_member);
+        if (built_in != SpvBuiltInFragDepth && built_in != SpvBuiltInFragStencilRefEXT &&
+            built_in != SpvBuiltInSampleMask)
+            continue;
+        if (is_member || (dm_spirv_in_interface(module, note[1]) &&
+                          dm_spirv_word(dm_spirv_definition(module, note[1]), 3) == SpvStorageClassOutput))
+            return true;
+    }
+    return false;
+}
+
+/* Our atomics oblige the driver to run every fragment, unless the shader asks for the tests first. */
+static bool choose_early_tests(const struct dm_spirv_counting *counting, bool *extra_fragments)
+{
+    const struct dm_spirv_module *module = counting->writer->module;
+    if (counting->options->stage != DM_SPIRV_FRAGMENT || counting->plan->has_side_effects ||
+        has_mode(module, SpvExecutionModeEarlyFragmentTests))
+        return false;
+    *extra_fragments = !counting->options->early_tests || counting->plan->has_discard ||
+                       writes_test_inputs(module) ||
+                       has_mode(module, SpvExecutionModeEarlyAndLateFragmentTestsAMD);
+    return !*extra_fragments;
+}
+
+static void require_capability(struct dm_spirv_writer *writer, uint32_t capability)
+{
+    if (!dm_spirv_find(writer->module, SpvOpCapability, capability))
+        DM_EMIT(writer, PREAMBLE, Capability, capability);
+}
+
+static void require_buffer_addresses(struct dm_spirv_writer *writer)
+{
+    static const union {
+        char text[32];
+        uint32_t words[8];
+    } name = {"SPV_KHR_physical_storage_buffer"};
+    const struct dm_spirv_module *module = writer->module;
+    DM_SPIRV_EACH (instruction, module->preamble, module->globals)
+        if (dm_spirv_op(instruction) == SpvOpExtension && !strcmp(dm_spirv_string(instruction, 1), name.text))
+            return;
+    if (module->version < DM_SPIRV_VERSION(1, 5))
+        dm_spirv_emit(writer, DM_SECTION_PREAMBLE, SpvOpExtension, name.words, DM_COUNT_OF(name.words));
+}
+
+static void write_entry_point(const struct dm_spirv_counting *counting, bool early_tests)
+{
+    struct dm_spirv_writer *writer = counting->writer;
+    const uint32_t *old = writer->module->entry_point;
+    dm_spirv_begin(writer, DM_SECTION_PREAMBLE, SpvOpEntryPoint,
+                   dm_spirv_length(old) - 1 + writer->interface.count);
+    dm_spirv_append(writer, DM_SECTION_PREAMBLE, DM_WORDS(old[1], counting->entry_function));
+    dm_spirv_append(writer, DM_SECTION_PREAMBLE, old + 3, dm_spirv_length(old) - 3);
+    dm_spirv_append(writer, DM_SECTION_PREAMBLE, writer->interface.items, writer->interface.count);
+    if (early_tests)
+        DM_EMIT(writer, PREAMBLE, ExecutionMode, counting->entry_function,
+                SpvExecutionModeEarlyFragmentTests);
+}
+
+static void write_preamble(const struct dm_spirv_counting *counting, bool early_tests)
+{
+    struct dm_spirv_writer *writer = counting->writer;
+    const struct dm_spirv_module *module = writer->module;
+    require_capability(writer, SpvCapabilityPhysicalStorageBufferAddresses);
+    if (counting->uses_subgroups) {
+        require_capability(writer, SpvCapabilityGroupNonUniform);
+        require_capability(writer, SpvCapabilityGroupNonUniformArithmetic);
+    }
+    const uint32_t *rest = module->preamble;
+    while (rest < module->globals && dm_spirv_op(rest) == SpvOpCapability)
+        rest += dm_spirv_length(rest);
+    dm_spirv_append(writer, DM_SECTION_PREAMBLE, module->preamble, rest - module->preamble);
+    require_buffer_addresses(writer);
+
+    DM_SPIRV_EACH (instruction, rest, module->globals) {
+        uint32_t op = dm_spirv_op(instruction), length = dm_spirv_length(instruction);
+        if (op == SpvOpMemoryModel) {
+            DM_EMIT(writer, PREAMBLE, MemoryModel, SpvAddressingModelPhysicalStorageBuffer64,
+                    dm_spirv_word(instruction, 2));
+        } else if (instruction == module->entry_point) {
+            write_entry_point(counting, early_tests);
+        } else if (op == SpvOpExecutionMode || op == SpvOpExecutionModeId) {
+            if (dm_spirv_word(instruction, 1) != module->entry_point[2])
+                continue;
+            dm_spirv_append(writer, DM_SECTION_PREAMBLE, DM_WORDS(instruction[0], counting->entry_function));
+            dm_spirv_append(writer, DM_SECTION_PREAMBLE, instruction + 2, length - 2);
+        } else if (op != SpvOpEntryPoint) {
+            dm_spirv_append(writer, DM_SECTION_PREAMBLE, instruction, length);
+        }
+    }
+}
+
+static void write_globals(const struct dm_spirv_counting *counting)
+{
+    struct dm_spirv_writer *writer = counting->writer;
+    DM_SPIRV_EACH (instruction, writer->module->globals, writer->module->code) {
+        if (instruction == counting->push_block->old_variable)
+            dm_spirv_push_block_declare(counting->push_block, writer);
+        else if (!dm_spirv_was_moved(writer, instruction))
+            dm_spirv_append(writer, DM_SECTION_OLD_GLOBALS, instruction, dm_spirv_length(instruction));
+    }
+}
+
+static void copy_code(const struct dm_spirv_counting *counting, const uint32_t *first, const uint32_t *end)
+{
+    DM_SPIRV_EACH (instruction, first, end)
+        if (!dm_spirv_push_block_rewrite(counting->push_block, counting->writer, instruction))
+            dm_spirv_append(counting->writer, DM_SECTION_CODE, instruction, dm_spirv_length(instruction));
+}
+
+static void write_code(const struct dm_spirv_counting *counting)
+{
+    const uint32_t *copied = counting->writer->module->code;
+    DM_EACH (span, &counting->plan->spans) {
+        copy_code(counting, copied, span->counted_before);
+        copied = span->counted_before;
+        dm_spirv_count_group(counting, span);
+        if (dm_spirv_is_stop(dm_spirv_op(copied)))
+            dm_spirv_call_flush(counting);
+    }
+    copy_code(counting, copied, counting->writer->module->end);
+    dm_spirv_counting_define(counting);
+}
+
+static bool rewrite(struct dm_spirv_writer *writer, struct dm_spirv_plan *plan,
+                    const struct dm_spirv_options *options, struct dm_spirv_result *result,
+                    struct dm_error *error)
+{
+    struct dm_spirv_push_block push_block;
+    if (!dm_spirv_push_block_init(&push_block, writer, plan, options->push_offset, error))
+        return false;
+    struct dm_spirv_counting counting = {
+        .writer = writer, .options = options, .plan = plan, .push_block = &push_block};
+    if (options->place_tallies && plan->tally_count && plan->tally_count <= MAX_TALLIES)
+        counting.tally_address = options->place_tallies(options->context, plan->tally_count);
+    if (counting.tally_address) {
+        result->tally_count = plan->tally_count;
+        if (!dm_spirv_list_sites(writer->module, plan, result))
+            return DM_FAIL_MEMORY(error);
+    }
+
+    /* The code comes first, since it decides which types and variables the other sections need. */
+    dm_spirv_counting_declare(&counting);
+    write_code(&counting);
+    write_globals(&counting);
+    write_preamble(&counting, choose_early_tests(&counting, &result->extra_fragments));
+    if (writer->bound > DM_SPIRV_MAX_BOUND)
+        return DM_FAIL(error, "counting would take it past the limit on ids");
+
+    uint32_t version = DM_MAX(writer->module->version, counting.uses_subgroups ? DM_SPIRV_VERSION(1, 3) : 0);
+    result->words = dm_spirv_writer_join(writer, version, &result->word_count);
+    return result->words || DM_FAIL(error, "out of memory, or an instruction would grow too long");
+}
+
+bool dm_spirv_instrument(const uint32_t *words, size_t word_count, const struct dm_spirv_options *options,
+                         struct dm_spirv_result *result, struct dm_error *error)
+{
+    *result = (struct dm_spirv_result){0};
+    struct dm_spirv_module module;
+    struct dm_spirv_plan plan = {0};
+    bool is_done = dm_spirv_module_read(&module, words, word_count, options, error) &&
+                   dm_spirv_plan_init(&plan, &module, error);
+    if (is_done) {
+        struct dm_spirv_writer writer;
+        dm_spirv_writer_init(&writer, &module);
+        is_done = rewrite(&writer, &plan, options, result, error);
+        dm_spirv_writer_finish(&writer);
+    }
+    dm_spirv_plan_finish(&plan);
+    dm_spirv_module_finish(&module);
+    if (!is_done)
+        dm_spirv_result_finish(result);
+    return is_done;
+}
+
+void dm_spirv_result_finish(struct dm_spirv_result *result)
+{
+    free(result->words);
+    dm_arena_finish(&result->arena);
+    *result = (struct dm_spirv_result){0};
+}
