@@ -2,10 +2,24 @@
 
 #include <string.h>
 
+#include "metrics/sources/recording/recorder.h"
+
+static void attach_recorder(struct dm_probe *probe, struct dm_source *source)
+{
+    const char *directory =
+        probe->settings ? dm_setting_text(probe->settings, DM_SETTING_SAVE_SAMPLES) : NULL;
+    source->recorder = NULL;
+    if (!source->ops->start || !directory || !*directory)
+        return;
+    source->recorder = dm_recorder_create(directory, probe->vendor_id, probe->device_id);
+    probe->failed |= !source->recorder;
+}
+
 void dm_probe_add(struct dm_probe *probe, struct dm_source *source)
 {
     if (source && probe->source_count < DM_SOURCE_LIMIT) {
         probe->sources[probe->source_count++] = source;
+        attach_recorder(probe, source);
         return;
     }
     if (source)
@@ -27,8 +41,10 @@ void dm_probe_note(struct dm_probe *probe, const char *subject, bool works, cons
 
 void dm_probe_finish(struct dm_probe *probe)
 {
-    for (uint32_t i = 0; i < probe->source_count; i++)
+    for (uint32_t i = 0; i < probe->source_count; i++) {
+        dm_recorder_destroy(probe->sources[i]->recorder);
         probe->sources[i]->ops->destroy(probe->sources[i]);
+    }
     free(probe->findings.items);
     dm_arena_finish(&probe->arena);
 }

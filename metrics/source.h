@@ -13,6 +13,7 @@
 #include "metrics/program.h"
 
 struct dm_catalog;
+struct dm_recorder;
 struct dm_sampler;
 struct dm_source;
 
@@ -49,6 +50,7 @@ struct dm_source {
     uint8_t status;         /* dm_status bits that all its values have. */
     /* The hardware delivers every input at once, so a configuration names them all. */
     bool delivers_all_inputs;
+    struct dm_recorder *recorder; /* dm_probe_add sets it, where the `save_samples` setting asks. */
 };
 
 /* One line of `drawmeter doctor`. */

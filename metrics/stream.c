@@ -1,6 +1,7 @@
 #include "metrics/stream.h"
 
 #include "base/thread.h"
+#include "metrics/sources/recording/recorder.h"
 #include "metrics/timeline.h"
 
 /* Pages are touched only as samples arrive. At 1 kHz and 256 inputs this holds four seconds. */
@@ -11,6 +12,7 @@ enum {
 struct dm_stream {
     struct dm_config config;
     struct dm_sampler *sampler;
+    struct dm_recording *recording;
     pthread_t thread;
     bool has_thread;
 
@@ -21,20 +23,34 @@ struct dm_stream {
     bool is_awaited, is_stopping;
 };
 
+/* Samples reach the file after each poll, so a program that crashes leaves a whole recording. */
+static void poll_once(struct dm_stream *stream)
+{
+    stream->sampler->poll(stream->sampler, stream);
+    dm_recording_flush(stream->recording);
+}
+
+/* Keeps the beat, so that the time it takes to wake does not lower the rate. */
+static uint64_t next_due(uint64_t due, uint64_t now, uint64_t period)
+{
+    return now >= due && now - due < period ? due + period : dm_deadline(period);
+}
+
 static void *poll_until_stopped(void *argument)
 {
     struct dm_stream *stream = argument;
     uint64_t due = dm_deadline(stream->sampler->period);
     pthread_mutex_lock(&stream->mutex);
     while (!stream->is_stopping) {
-        if (!stream->is_awaited && dm_now() < due) {
+        uint64_t now = dm_now();
+        if (!stream->is_awaited && now < due) {
             dm_condition_wait(&stream->wake, &stream->mutex, due);
             continue;
         }
         stream->is_awaited = false;
-        due = dm_deadline(stream->sampler->period);
+        due = next_due(due, now, stream->sampler->period);
         pthread_mutex_unlock(&stream->mutex);
-        stream->sampler->poll(stream->sampler, stream);
+        poll_once(stream);
         pthread_mutex_lock(&stream->mutex);
     }
     pthread_mutex_unlock(&stream->mutex);
@@ -52,7 +68,8 @@ static bool begin_sampling(struct dm_stream *stream, struct dm_source *source, c
     stream->sampler = source->ops->start(source, &stream->config, error);
     if (!stream->sampler)
         return false;
-    stream->sampler->poll(stream->sampler, stream);
+    stream->recording = dm_recording_begin(source, config);
+    poll_once(stream);
     stream->has_thread = dm_thread_start(&stream->thread, "drawmeter-poll", poll_until_stopped, stream);
     return stream->has_thread || DM_FAIL(error, "cannot start a thread");
 }
@@ -80,6 +97,7 @@ void dm_stream_stop(struct dm_stream *stream)
     }
     if (stream->sampler)
         stream->sampler->stop(stream->sampler);
+    dm_recording_end(stream->recording);
     dm_timeline_finish(&stream->timeline);
     dm_config_finish(&stream->config);
     free(stream->sums);
@@ -88,6 +106,7 @@ void dm_stream_stop(struct dm_stream *stream)
 
 void dm_stream_add(struct dm_stream *stream, uint64_t time, const uint64_t *deltas, uint8_t status)
 {
+    dm_recording_add(stream->recording, time, deltas, status);
     pthread_mutex_lock(&stream->mutex);
     dm_timeline_add(&stream->timeline, time, deltas, status);
     pthread_mutex_unlock(&stream->mutex);
