@@ -1,0 +1,1 @@
+target_sources(drawmeter PRIVATE changes.c command.c gate.c match.c run.c)

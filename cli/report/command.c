@@ -1,0 +1,105 @@
+#include "cli/profile/options.h"
+#include "cli/report/findings.h"
+#include "cli/report/hot_spots.h"
+#include "cli/report/page.h"
+
+enum {
+    DEFAULT_TOP = 10
+};
+
+struct run {
+    struct dm_report report;
+    struct dm_hot_spots hot_spots;
+    struct dm_foci foci;
+    struct dm_findings *findings;
+    struct dm_page *page;
+};
+
+static void visit_hot_spot(void *context, const struct dm_capture_hot_spot *spot)
+{
+    dm_hot_spots_add(&((struct run *)context)->hot_spots, spot);
+}
+
+static void visit_record(void *context, const struct dm_capture_record *record, const struct dm_work *work)
+{
+    struct run *run = context;
+    dm_findings_visit(run->findings, record, work);
+    dm_foci_visit(&run->foci, &run->report.profile, record);
+    if (run->page)
+        dm_page_visit(run->page, record, work);
+}
+
+static bool write_report(struct run *run, const char *page_path, struct dm_error *error)
+{
+    struct dm_report *report = &run->report;
+    dm_foci_init(&run->foci, &report->profile);
+    if (page_path) {
+        run->page = dm_page_create(page_path, &report->profile, &run->foci, error);
+        if (!run->page)
+            return false;
+    }
+    run->findings = dm_findings_create(&report->profile);
+    dm_profile_gather(&report->profile);
+
+    report->document = dm_document_create();
+    dm_report_rank(report);
+    dm_report_overview(report);
+    dm_findings_report(run->findings, report);
+    dm_findings_destroy(run->findings);
+    dm_report_rankings(report);
+    dm_foci_report(&run->foci, report);
+    dm_report_shaders(report);
+    dm_hot_spots_report(&run->hot_spots, report);
+    dm_report_totals(report);
+    if (run->page)
+        return dm_page_close(run->page, report, error);
+    dm_document_print(report->document);
+    return true;
+}
+
+static int run_report(const struct dm_command *command, int argc, char **argv)
+{
+    static const struct option options[] = {{"html", required_argument, NULL, 'H'},
+                                            {"frames", required_argument, NULL, 'f'},
+                                            {"top", required_argument, NULL, 't'},
+                                            DM_HELP_OPTION,
+                                            {0}};
+    struct run run = {.report.top = DEFAULT_TOP};
+    struct dm_profile_options reading = {.frames = DM_ALL_FRAMES,
+                                         .visit_hot_spot = visit_hot_spot,
+                                         .visit_record = visit_record,
+                                         .context = &run};
+    const char *page_path = NULL;
+    for (int option; (option = dm_cli_next_option(command, argc, argv, "", options)) != -1;) {
+        if (option == 'H')
+            page_path = optarg;
+        else if (option == 'f')
+            reading.frames = dm_frames_option(command, optarg);
+        else
+            run.report.top = dm_top_option(command, optarg);
+    }
+    if (argc - optind != 1)
+        return dm_cli_misuse(command, "give one capture file");
+
+    struct dm_error error;
+    bool succeeded = dm_profile_open(&run.report.profile, argv[optind], &reading, &error) &&
+                     write_report(&run, page_path, &error);
+    json_decref(run.report.document);
+    dm_hot_spots_finish(&run.hot_spots);
+    dm_profile_finish(&run.report.profile);
+    return succeeded ? DM_EXIT_OK : dm_cli_fail("%s", error.message);
+}
+
+const struct dm_command dm_report_command = {
+    .name = "report",
+    .usage = "[--html OUT] [--frames A-B] [--top N] FILE",
+    .summary = "Say where the time and the work of a capture went.",
+    .details = "  --html OUT    write one self-contained page, with charts and every draw, instead of text\n"
+               "  --frames A-B  look at these frames; by default, all but start-up\n"
+               "  --top N       rows in each ranking; 10 by default\n"
+               "\n"
+               "Examples:\n"
+               "  drawmeter report game.dmc\n"
+               "  drawmeter report --frames 600- --html game.html game.dmc\n",
+    .run = run_report,
+};

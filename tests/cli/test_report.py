@@ -1,0 +1,270 @@
+"""drawmeter report, as text and as a page."""
+
+import html
+import json
+import os
+import re
+import shutil
+
+import harness
+from capture_files import COUNT, NANOSECONDS, RATIO, STORED, Capture
+from report_scenes import HOSTILE, MS, draw, scene, section
+
+GAME = [
+    draw("Shadows", 2 * MS, fragments=30_000, pass_name="shadow", pipeline="depth", shaders="vs=cc"),
+    draw("Scene/Trees", 3 * MS, fragments=5_000, render_pass=2, pipeline="lit"),
+    draw("Scene/Trees", 1 * MS, fragments=7_000, render_pass=2, pipeline="lit"),
+    draw("Scene/Rocks", 4 * MS - 1000, fragments=9_000, render_pass=2, pipeline="lit"),
+]
+
+
+class Reporting(harness.Test):
+    def capture(self, frames, **options):
+        return scene(self.directory / "a.dmc", frames, **options)
+
+    def report(self, frames, *arguments, **options):
+        return self.drawmeter("report", *arguments, self.capture(frames, **options)).stdout
+
+
+class Text(Reporting):
+    def test_rankings_add_up(self):
+        text = self.report([GAME] * 5)
+        self.assertEqual(
+            section(text, "Costliest passes"),
+            [
+                ["share", "gpu.time", "count", "fs.invocations", "vs.invocations", "pass"],
+                ["80.0%", "8.00 ms", "3", "21.0k", "300", "main"],
+                ["20.0%", "2.00 ms", "1", "30.0k", "100", "shadow"],
+            ],
+        )
+        labels = [(row[0], row[-1]) for row in section(text, "Costliest labels")[1:]]
+        self.assertEqual(
+            labels,
+            [("80.0%", "Scene"), ("40.0%", "Scene/Trees"), ("40.0%", "Scene/Rocks"), ("20.0%", "Shadows")],
+        )
+        self.assertEqual(section(text, "Costliest pipelines")[1][-1], '"lit" vs=aa fs=bb')
+        self.assertEqual(section(text, "Costliest draws")[1][:3], ["40.0%", "4.00 ms", "2"])
+        self.assertEqual([row[2] for row in section(text, "A typical frame")[2:]], ["3", "1", "0", "2"])
+        self.assertIn(["51.0k", "fs.invocations"], section(text, "Counters"))
+        self.assertIn("None:", section(text, "Findings")[0][0])
+        self.assertEqual(len(section(self.report([GAME], "--top", "1"), "Costliest labels")), 2)
+
+    def test_percentiles(self):
+        text = self.report(
+            [GAME] * 100, "--frames", "0-", timing=lambda n: {"duration": (n * 37 % 100 + 1) * MS}
+        )
+        self.assertIn(
+            ["50.5 ms", "50.0 ms", "90.0 ms", "99.0 ms", "100 ms", "frame"], section(text, "Frame time")
+        )
+        self.assertIn("The slowest frame: frame 27", text)
+
+    def test_which_side_limits(self):
+        for verdict, gpu, present, wait in [
+            ("GPU-bound", 19, 0, 15),
+            ("CPU-bound", 5, 1, 0),
+            ("Mostly GPU-bound", 12, 0, 12),
+            ("Mostly CPU-bound", 6, 0, 6),
+            ("Limited by presentation", 4, 16, 0),
+            ("The GPU was not timed", 0, 0, 0),
+        ]:
+            times = {"duration": 20 * MS, "gpu": gpu * MS, "present": present * MS, "wait": wait * MS}
+            text = self.report([GAME] * 3, timing=lambda _, times=times: times)
+            self.assertRegex(section(text, "Frame time")[0][0], "^" + verdict)
+
+    def test_start_up_is_left_out_unless_asked_for(self):
+        frames = [[draw("Loading", 900 * MS)]] * 3 + [GAME] * 47
+        text = self.report(frames)
+        self.assertIn("the first 3 frames, 2.70 s", text)
+        self.assertIn("47 frames (3-49)", text)
+        self.assertNotIn("Loading", text)
+        self.assertIn("Loading", self.report(frames, "--frames", "0-"))
+        self.assertIn("Loading", self.report(frames, frames_from="submit"))
+        self.assertIn("Loading", self.report(frames, first=100))
+        self.assertIn("Loading", self.report([frames[0], [], [], []]))
+
+    def test_findings_give_their_evidence(self):
+        frame = [
+            *[draw("Smoke", fragments=125_000)] * 4,
+            *[draw("Sky", fragments=200_000, render_pass=number, pass_name="post") for number in (2, 3)],
+            draw("Hair", primitives=1000, fragments=2000, render_pass=4, pass_name="rest"),
+            draw("Soup", primitives=1000, runs=3000, render_pass=4, pass_name="rest"),
+            draw("Props", 2 * MS, fragments=0, render_pass=4, pass_name="rest"),
+            draw("Props", render_pass=4, pass_name="rest"),
+            draw("Cut", fragments=0, status=1, render_pass=4, pass_name="rest"),
+            draw("Compute", primitives=0, fragments=0, kind=1, render_pass=0, pass_name=""),
+        ]
+        text = self.report([frame] * 4)
+        for title, figures, name in [
+            ("overdraw", ["4.00 ms", "4", "500k", "100k", "5"], "main"),
+            ("tiny triangles", ["1.00 ms", "1", "2.00k", "1.00k", "2"], "Hair"),
+            ("poor vertex reuse", ["1.00 ms", "1", "3.00k", "3.00k", "1"], "Soup"),
+            ("draws that put nothing", ["2.00 ms", "1", "100", "100"], "Props"),
+        ]:
+            (row,) = section(text, "Finding: " + title)[4:]
+            self.assertEqual((row[:-1], row[-1].split(":")[0]), (figures, name))
+        self.assertIn("3 of 36 records are flagged: partial", text)
+        self.assertIn(["Cut [partial]"], [row[-1:] for row in section(text, "Costliest labels")])
+
+    def test_ratios_are_not_summed(self):
+        columns = [
+            ("gpu.time", NANOSECONDS),
+            ("ia.vertices", COUNT),
+            ("vs.invocations", COUNT),
+            ("vs.reuse", RATIO),
+        ]
+        text = self.report([[([MS, 600, 100, 6.0], {}), ([MS, 300, 300, 1.0], {})]], columns=columns)
+        self.assertIn(["2.25", "vs.reuse"], section(text, "Counters"))
+
+    def test_a_rotating_counter_counts_in_its_own_frames(self):
+        columns = [("gpu.time", NANOSECONDS), ("oa.A", COUNT, 0), ("oa.B", COUNT, 1)]
+        frames = [[([MS, *((70, 999), (999, 40))[n % 2]], {"counter_pass": n % 2})] * 2 for n in range(6)]
+        text = self.report(frames, columns=columns, passes="2")
+        self.assertEqual(section(text, "Counters")[2:], [["140", "oa.A"], ["80", "oa.B"]])
+        self.assertIn("rotate through 2 passes", text)
+
+    def test_any_granularity_and_columns(self):
+        frame = [
+            ([n], {"kind": 5, "name": name, "pass_name": name, "render_pass": n})
+            for n, name in enumerate("ABC", 1)
+        ]
+        text = self.report([frame], columns=[("fs.invocations", COUNT)], per="pass")
+        self.assertEqual(section(text, "Costliest passes")[2], ["50.0%", "1", "3", "C"])
+        self.assertNotIn("Costliest draws", text)
+        self.assertIn(
+            "2 records", self.report([[([MS], {"kind": 7})]] * 2, columns=[("gpu.time", NANOSECONDS)])
+        )
+        self.assertIn("frame", self.drawmeter("report", STORED).stdout)
+
+    def test_shaders_stages_and_hot_spots(self):
+        names = (
+            "vs.alu_ops fs.alu_ops fs.texture_ops fs.invocations cs.buffer_bytes_read cs.buffer_bytes_written"
+        )
+        frame = [
+            ([100, 400, 0, 10, 0, 0], {"label": "Math", "shaders": "vs=11 fs=22"}),
+            ([100, 40, 10, 10, 0, 0], {"label": "Blur", "shaders": "vs=11 fs=33"}),
+            ([0, 0, 0, 0, 150, 50], {"label": "Copy", "shaders": "cs=44", "kind": 1}),
+        ]
+        capture = scene(None, [frame], columns=[(name, COUNT) for name in names.split()])
+        for function, line, alu in [("main", 9, 50), ("noise", 3, 200), ("noise", 4, 50), ("noise", 3, 100)]:
+            capture.hot_spot("fs=22", function, "a.frag", line, alu, 0, 0)
+        capture.hot_spot("cs=44", "main", "", 0, 0, 0, 200)
+        text = self.drawmeter("report", capture.save(self.directory / "a.dmc")).stdout
+
+        shaders = {row[-1].split()[0]: row for row in section(text, "Shaders by")[2:]}
+        self.assertEqual(shaders["fs=22"][:-1], ["40.0%", "400", "0", "0 B", "ALU", "0", "0", "40"])
+        self.assertEqual(
+            [shaders[name][4] for name in ("vs=11", "fs=33", "cs=44")], ["ALU", "texture", "buffer"]
+        )
+        self.assertEqual(shaders["vs=11"][1], "200")
+        stages = section(text, "Shader work by stage")
+        self.assertEqual([row[5:8] for row in stages[:2]], [["vs", "fs", "cs"], ["20.0%", "80.0%", "0.0%"]])
+        self.assertEqual(
+            [(row[0], row[-1]) for row in section(text, "Hot spots in fs=22")[1:]],
+            [
+                ("87.5%", "noise"),
+                ("75.0%", "a.frag:3"),
+                ("12.5%", "a.frag:4"),
+                ("12.5%", "main"),
+                ("12.5%", "a.frag:9"),
+            ],
+        )
+        self.assertIn("no line information", section(text, "Hot spots in cs=44")[0][0])
+
+    def test_text_stays_text(self):
+        frame = [draw(text, pipeline=text, pass_name=text, name=text, shaders=text) for text in HOSTILE]
+        text = self.report([frame], program=HOSTILE[3], device=HOSTILE[0])
+        self.assertNotRegex(text, "[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]")
+        for shown in ['a,"b"\\nc', "\\x1b[2J", "=1+1 %s%n", "影 ünï", HOSTILE[1]]:
+            self.assertIn(shown, text)
+
+    def test_a_cut_file_gives_its_whole_frames(self):
+        capture = scene(None, [GAME] * 4)
+        capture.record(*GAME[0][0], frame=4, **GAME[0][1])
+        capture.bytes += b"\4\0\0\0\xff"
+        result = self.drawmeter("report", capture.save(self.directory / "a.dmc", finished=False))
+        self.assertIn("warning", result.stderr)
+        self.assertIn(["51.0k", "fs.invocations"], section(result.stdout, "Counters"))
+
+    def test_too_many_labels_keep_the_totals(self):
+        columns = [(f"c.{i}", COUNT) for i in range(1000)]
+        frame = [([1] * 1000, {"label": f"L{i}", "name": f"N{i}"}) for i in range(3000)]
+        result = self.drawmeter("report", self.capture([frame], columns=columns))
+        self.assertIn("too many distinct", result.stderr)
+        self.assertIn("(everything else)", result.stdout)
+        self.assertIn(["3.00k", "c.999"], section(result.stdout, "Counters"))
+
+    def test_errors(self):
+        good = self.capture([GAME])
+        before = good.read_bytes()
+        (self.directory / "notes").write_text("This is not a capture at all.")
+        for arguments, message in [
+            (["missing"], "missing"),
+            (["notes"], "notes"),
+            ([Capture(("gpu.time", NANOSECONDS)).save(self.directory / "empty")], "no GPU work"),
+            (["--frames", "7-9", good], "in those frames"),
+            (["--frames", "9-7", good], "--frames needs"),
+            (["--top", "0", good], "--top needs"),
+            (["--html", "no/page.html", good], "cannot write no/page.html"),
+            (["--html", "/dev/full", good], "No space left"),
+            (["--html", good, good], "is a capture"),
+            ([], "give one capture"),
+        ]:
+            self.assertIn(message, self.drawmeter("report", *arguments, status=2).stderr)
+        self.assertEqual(good.read_bytes(), before)
+
+
+class Page(Reporting):
+    def page(self, frames, **options):
+        self.report(frames, "--html", "page.html", **options)
+        return (self.directory / "page.html").read_text(encoding="utf-8")
+
+    def drive(self, page):
+        chromium = shutil.which("chromium")
+        self.need(chromium, "Chromium is not installed")
+        script = (harness.SOURCE / "tests/report/drive.js").read_text()
+        path = self.directory / "driven.html"
+        path.write_text(page.replace("</body>", f"<script>{script}</script></body>"), encoding="utf-8")
+        flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
+        flags += " --disable-component-update --disable-sync --enable-logging=stderr --window-size=1200,900"
+        flags += " --no-sandbox" if os.geteuid() == 0 else ""
+        profile = f"--user-data-dir={self.directory}/profile"
+        result = self.run_program(
+            chromium, *flags.split(), profile, "--dump-dom", path.as_uri(), LD_PRELOAD=""
+        )
+        self.assertNotIn("CONSOLE", result.stderr)
+        return json.loads(html.unescape(re.search("<output>(.*)</output>", result.stdout, re.DOTALL)[1]))
+
+    def test_is_self_contained(self):
+        page = self.page([[draw(text) for text in HOSTILE]])
+        self.assertNotRegex(page, r"https?:|<link|<img|@import|<script src")
+        summary = json.loads(re.search('id="summary">(.*?)</script>', page, re.DOTALL)[1])
+        self.assertIn(HOSTILE[1], [work[5] for work in summary["work"]])
+
+    def test_in_a_browser(self):
+        hostile = [draw(text, 1000 + i, fragments=0, pipeline=text) for i, text in enumerate(HOSTILE)]
+        seen = self.drive(self.page([GAME[:2] + hostile + GAME[2:]] * 9, program=HOSTILE[1]))
+        self.assertEqual(seen["title"], HOSTILE[1] + " - Drawmeter")
+        self.assertEqual(
+            seen["byTime"][:5], ["Scene/Rocks", "Scene/Trees", "Shadows", "Scene/Trees", "影 ünï"]
+        )
+        self.assertIn(HOSTILE[1], seen["byTime"])
+        self.assertEqual(seen["descending"][:5], ["30,000", "9,000", "7,000", "5,000", "0"])
+        self.assertEqual(seen["ascending"], seen["descending"][::-1])
+        self.assertEqual(seen["filtered"], ["Scene/Trees"] * 2)
+        self.assertEqual((seen["last"], seen["previous"]), ("Frame 8: 11.0 ms", "Frame 7: 11.0 ms"))
+        self.assertEqual((seen["clicked"], seen["zoomed"]), ("10", "0"))
+        self.assertEqual(sorted(seen["counts"]), ["1"] * 9 + ["2"])
+        self.assertIn("Finding: draws that put nothing on screen", seen["sections"])
+        self.assertGreater(seen["colours"], 3)
+        self.assertEqual(seen["injected"], 0)
+
+    def test_a_long_capture_keeps_whole_frames(self):
+        frames = [[draw("Many", 100, repeat=10_000)]] * 100
+        page = self.page(frames, timing=lambda n: {"duration": (90 if n == 61 else 10) * MS})
+        chunks = dict(re.findall(r'data-frame="(\d+)">(.*?)</script>', page))
+        self.assertTrue(10 < len(chunks) < 60, len(chunks))
+        self.assertEqual(len(json.loads(chunks["61"])), 10_000 * (6 + 8))
+
+
+if __name__ == "__main__":
+    harness.main()

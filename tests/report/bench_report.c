@@ -1,0 +1,163 @@
+/* Records per CPU second, and peak memory, of report and diff at two sizes and on three shapes of capture. */
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "layer/capture/writer.h"
+
+#define CAPTURE BUILD_DIRECTORY "/bench_report.dmc"
+
+enum {
+    REPEATS = 3,
+    BACKLOG = 8 << 20, /* Bytes that the writer may be behind, well short of where it drops records. */
+};
+
+static const char *const ids[] = {"gpu.time",
+                                  "ia.vertices",
+                                  "ia.primitives",
+                                  "vs.invocations",
+                                  "tcs.patches",
+                                  "tes.invocations",
+                                  "gs.invocations",
+                                  "gs.primitives",
+                                  "task.invocations",
+                                  "mesh.invocations",
+                                  "clip.primitives_in",
+                                  "clip.primitives_out",
+                                  "fs.invocations",
+                                  "cs.invocations",
+                                  "samples.passed",
+                                  "cmd.draws",
+                                  "cmd.dispatches",
+                                  "cmd.render_passes",
+                                  "cmd.barriers",
+                                  "cmd.pipeline_binds",
+                                  "clip.culled_estimate",
+                                  "depth.rejected_estimate",
+                                  "vs.reuse",
+                                  "fs.overdraw",
+                                  "fs.per_primitive"};
+
+enum {
+    COLUMNS = DM_COUNT_OF(ids),
+    FIRST_RATIO = COLUMNS - 3
+};
+
+static const struct shape {
+    const char *name;
+    uint32_t draws, labels; /* In a frame, and in all. */
+} shapes[] = {{"game", 2000, 2000}, {"tiny frames", 1, 1}, {"many labels", 2000, 200000}};
+
+static void write_draws(struct dm_writer *writer, const struct shape *shape, uint32_t records)
+{
+    struct dm_capture_record record = {
+        .name = dm_writer_string(writer, "vkCmdDrawIndexed"),
+        .shaders = dm_writer_string(writer, "vs=0123456789abcdef fs=fedcba9876543210")};
+    uint32_t *labels = calloc(shape->labels, sizeof(*labels));
+    for (uint32_t n = 0; labels && n < records; n++) {
+        uint32_t *label = &labels[n % shape->labels], position = n % shape->draws;
+        if (!*label) {
+            char text[48];
+            snprintf(text, sizeof(text), "Scene/Group %u/Mesh %u", n / 100, n);
+            *label = dm_writer_string(writer, text);
+        }
+        union dm_value values[COLUMNS];
+        for (uint32_t i = 0; i < FIRST_RATIO; i++)
+            values[i].integer = (n * 2654435761U + i * 40503U) % 10007;
+        for (uint32_t i = FIRST_RATIO; i < COLUMNS; i++)
+            values[i].real = (double)values[i - FIRST_RATIO].integer / 997;
+
+        record.begin = record.end + 1;
+        record.end = record.begin + values[0].integer;
+        record.frame = n / shape->draws;
+        record.pass = 1 + position / 250;
+        record.label = *label;
+        dm_writer_record(writer, &record, values);
+        if (position == shape->draws - 1)
+            dm_writer_frame(writer, &(struct dm_capture_frame){.frame = record.frame,
+                                                               .end = 10000000 + record.end % 999983,
+                                                               .gpu_time = 9000000});
+        off_t due = (off_t)(n * (sizeof(record) + sizeof(values))) - BACKLOG;
+        for (struct stat file; n % 4096 == 0 && !stat(CAPTURE, &file) && file.st_size < due;)
+            usleep(500);
+    }
+    free(labels);
+}
+
+static bool write_capture(const struct shape *shape, uint32_t records)
+{
+    struct dm_counter counters[COLUMNS] = {0};
+    const struct dm_counter *columns[COLUMNS];
+    uint32_t passes[COLUMNS];
+    for (uint32_t i = 0; i < COLUMNS; i++) {
+        counters[i].info =
+            (struct dm_counter_info){.id = ids[i], .unit = i ? DM_UNIT_COUNT : DM_UNIT_NANOSECONDS};
+        if (i >= FIRST_RATIO)
+            counters[i].info =
+                (struct dm_counter_info){.id = ids[i], .unit = DM_UNIT_RATIO, .type = DM_TYPE_FLOAT64};
+        columns[i] = &counters[i];
+        passes[i] = DM_EVERY_PASS;
+    }
+    unlink(CAPTURE);
+    struct dm_writer *writer = dm_writer_create(CAPTURE, &(struct dm_error){""});
+    if (!writer)
+        return false;
+    dm_writer_columns(writer, columns, passes, COLUMNS);
+    write_draws(writer, shape, records);
+    dm_writer_destroy(writer);
+    return true;
+}
+
+static double seconds_of(struct timeval time)
+{
+    return (double)time.tv_sec + (double)time.tv_usec / 1e6;
+}
+
+static bool time_command(const char *title, const struct shape *shape, uint32_t records,
+                         char *const arguments[])
+{
+    double fastest = 1e9;
+    struct rusage usage;
+    for (int i = 0; i < REPEATS; i++) {
+        pid_t child = fork();
+        if (!child) {
+            int sink = open("/dev/null", O_WRONLY);
+            dup2(sink, STDOUT_FILENO);
+            dup2(sink, STDERR_FILENO);
+            _exit(execv(BUILD_DIRECTORY "/bin/drawmeter", arguments));
+        }
+        int status;
+        if (wait4(child, &status, 0, &usage) != child || status)
+            return false;
+        fastest = DM_MIN(fastest, seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime));
+    }
+    printf("%-14s %-12s %9u %14.0f %8ld\n", title, shape->name, records, records / fastest,
+           usage.ru_maxrss / 1024);
+    return !fflush(stdout);
+}
+
+/* The optional argument is the larger number of records. The capture takes 256 bytes of disk for each. */
+int main(int argc, char **argv)
+{
+    uint32_t most = argc > 1 ? (uint32_t)strtoul(argv[1], NULL, 10) : 10000000;
+    printf("%-14s %-12s %9s %14s %8s\n", "command", "capture", "records", "per CPU second", "peak MB");
+    bool works = true;
+    for (size_t run = 0; works && run <= DM_COUNT_OF(shapes); run++) {
+        const struct shape *shape = &shapes[run ? run - 1 : 0];
+        uint32_t records = run ? most : most / 10;
+        works = write_capture(shape, records) &&
+                time_command("report", shape, records, (char *[]){"drawmeter", "report", CAPTURE, NULL});
+        if (works && shape == shapes)
+            works = time_command("report --html", shape, records,
+                                 (char *[]){"drawmeter", "report", "--html", "/dev/null", CAPTURE, NULL}) &&
+                    time_command("diff", shape, 2 * records,
+                                 (char *[]){"drawmeter", "diff", CAPTURE, CAPTURE, NULL});
+    }
+    unlink(CAPTURE);
+    if (!works)
+        fputs("bench_report: cannot write or read " CAPTURE "\n", stderr);
+    return !works;
+}
