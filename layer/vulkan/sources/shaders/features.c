@@ -1,0 +1,135 @@
+#include "layer/vulkan/sources/shaders/features.h"
+
+#include "layer/vulkan/chain.h"
+
+/* The first three set push constants where the layer cannot follow. The last excludes ours (VUID 03328). */
+static const char *find_conflict(const VkDeviceCreateInfo *info)
+{
+    static const char *const names[] = {"VK_EXT_descriptor_heap", "VK_EXT_device_generated_commands",
+                                        "VK_NV_device_generated_commands", "VK_EXT_buffer_device_address"};
+    for (size_t i = 0; i < DM_COUNT_OF(names); i++) {
+        if (dm_names_include(info->ppEnabledExtensionNames, info->enabledExtensionCount, names[i]))
+            return names[i];
+    }
+    return NULL;
+}
+
+static void enable_addresses(struct dm_device_request *request)
+{
+    const void **chain = &request->info.pNext;
+    if (dm_chain_find(*chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES)) {
+        VkPhysicalDeviceVulkan12Features *core =
+            dm_chain_edit(&request->arena, chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
+        if (core)
+            core->bufferDeviceAddress = VK_TRUE;
+        return;
+    }
+    VkPhysicalDeviceBufferDeviceAddressFeatures fresh = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES, .pNext = (void *)*chain};
+    bool is_present = dm_chain_find(*chain, fresh.sType);
+    VkPhysicalDeviceBufferDeviceAddressFeatures *own =
+        is_present ? dm_chain_edit(&request->arena, chain, fresh.sType)
+                   : dm_arena_copy(&request->arena, &fresh, sizeof(fresh));
+    if (own)
+        own->bufferDeviceAddress = VK_TRUE;
+    if (own && !is_present)
+        *chain = own;
+}
+
+static void enable_stores(struct dm_device_request *request, const struct dm_gpu *gpu)
+{
+    VkPhysicalDeviceFeatures2 *chained =
+        dm_chain_edit(&request->arena, &request->info.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
+    VkPhysicalDeviceFeatures *features = chained ? &chained->features : NULL;
+    if (request->info.pEnabledFeatures)
+        request->info.pEnabledFeatures = features =
+            dm_arena_copy(&request->arena, request->info.pEnabledFeatures, sizeof(*features));
+    if (features) {
+        features->vertexPipelineStoresAndAtomics |= gpu->features.vertexPipelineStoresAndAtomics;
+        features->fragmentStoresAndAtomics |= gpu->features.fragmentStoresAndAtomics;
+    }
+}
+
+static bool lacks_device_scope(const void *chain)
+{
+    const VkPhysicalDeviceVulkan12Features *core =
+        dm_chain_find(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
+    const VkPhysicalDeviceVulkanMemoryModelFeatures *own =
+        dm_chain_find(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_MEMORY_MODEL_FEATURES);
+    return (core && core->vulkanMemoryModel && !core->vulkanMemoryModelDeviceScope) ||
+           (own && own->vulkanMemoryModel && !own->vulkanMemoryModelDeviceScope);
+}
+
+/* With the memory model on, atomics of device scope need a feature
+ * (VUID-RuntimeSpirv-vulkanMemoryModel-06265). */
+static void enable_device_scope(struct dm_device_request *request, const struct dm_gpu *gpu)
+{
+    const void **chain = &request->info.pNext;
+    VkPhysicalDeviceVulkanMemoryModelFeatures offered = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_MEMORY_MODEL_FEATURES};
+    VkPhysicalDeviceFeatures2 features = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+                                          .pNext = &offered};
+    if (!lacks_device_scope(*chain))
+        return;
+    gpu->get_features2(gpu->handle, &features);
+    VkPhysicalDeviceVulkan12Features *core =
+        dm_chain_edit(&request->arena, chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
+    if (core)
+        core->vulkanMemoryModelDeviceScope = offered.vulkanMemoryModelDeviceScope;
+    VkPhysicalDeviceVulkanMemoryModelFeatures *own = dm_chain_edit(&request->arena, chain, offered.sType);
+    if (own)
+        own->vulkanMemoryModelDeviceScope = offered.vulkanMemoryModelDeviceScope;
+}
+
+static bool has_features(const VkDeviceCreateInfo *info, const struct dm_gpu *gpu)
+{
+    const VkPhysicalDeviceVulkan12Features *core =
+        dm_chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
+    const VkPhysicalDeviceBufferDeviceAddressFeatures *own =
+        dm_chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES);
+    const VkPhysicalDeviceFeatures2 *chained =
+        dm_chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
+    const VkPhysicalDeviceFeatures *features = chained ? &chained->features : info->pEnabledFeatures;
+    return ((core && core->bufferDeviceAddress) || (own && own->bufferDeviceAddress)) &&
+           !lacks_device_scope(info->pNext) && features &&
+           features->vertexPipelineStoresAndAtomics == gpu->features.vertexPipelineStoresAndAtomics &&
+           features->fragmentStoresAndAtomics == gpu->features.fragmentStoresAndAtomics;
+}
+
+void dm_shader_features_request(struct dm_device_request *request, const struct dm_gpu *gpu)
+{
+    if (find_conflict(&request->info))
+        return;
+    enable_addresses(request);
+    enable_stores(request, gpu);
+    enable_device_scope(request, gpu);
+    if (!has_features(&request->info, gpu))
+        return;
+    if (dm_gpu_has_extension(gpu, VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME))
+        dm_device_request_add_extension(request, VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
+    if (DM_MIN(gpu->instance->api_version, gpu->properties.apiVersion) < VK_API_VERSION_1_1)
+        dm_device_request_add_extension(request, VK_KHR_DEVICE_GROUP_EXTENSION_NAME);
+}
+
+bool dm_shader_features_check(const VkDeviceCreateInfo *info, const struct dm_gpu *gpu,
+                              struct dm_error *error)
+{
+    const char *conflict = find_conflict(info);
+    if (conflict)
+        return DM_FAIL(error, "the application enabled %s", conflict);
+    return has_features(info, gpu) ||
+           DM_FAIL(error, "the device features that they need could not be turned on");
+}
+
+bool dm_gpu_has_addresses(const struct dm_gpu *gpu)
+{
+    VkPhysicalDeviceBufferDeviceAddressFeatures addresses = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES};
+    VkPhysicalDeviceFeatures2 features = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+                                          .pNext = &addresses};
+    if (gpu->get_features2 &&
+        (dm_gpu_has_extension(gpu, VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME) ||
+         DM_MIN(gpu->instance->api_version, gpu->properties.apiVersion) >= VK_API_VERSION_1_2))
+        gpu->get_features2(gpu->handle, &features);
+    return addresses.bufferDeviceAddress;
+}

@@ -1,0 +1,20 @@
+/* Buffers that shaders reach by address. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "layer/vulkan/compat.h"
+
+struct dm_device;
+
+struct dm_addressed_buffer {
+    VkBuffer buffer;
+    VkDeviceMemory memory;
+    VkDeviceAddress address;
+    void *bytes; /* NULL unless mapped. */
+};
+
+/* Give it a zeroed buffer, and finish that whatever the result. */
+VkResult dm_addressed_buffer_init(struct dm_addressed_buffer *buffer, const struct dm_device *device,
+                                  VkDeviceSize size, bool is_mapped);
+void dm_addressed_buffer_finish(const struct dm_addressed_buffer *buffer, const struct dm_device *device);

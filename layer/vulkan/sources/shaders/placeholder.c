@@ -1,0 +1,89 @@
+#include "layer/vulkan/sources/shaders/placeholder.h"
+
+#include <spirv/unified1/spirv.h>
+
+#define OP(name, length) ((length) << SpvWordCountShift | SpvOp##name)
+
+enum {
+    MAIN = 1,
+    VOID,
+    SIGNATURE,
+    BODY,
+    BOUND,
+    MAIN_NAME = 'm' | 'a' << 8 | 'i' << 16 | 'n' << 24,
+};
+
+/* clang-format off */
+static const uint32_t empty_shader[] = {
+    SpvMagicNumber, 0x10000, 0, BOUND, 0,
+    OP(Capability, 2), SpvCapabilityShader,
+    OP(MemoryModel, 3), SpvAddressingModelLogical, SpvMemoryModelGLSL450,
+    OP(EntryPoint, 5), SpvExecutionModelVertex, MAIN, MAIN_NAME, 0,
+    OP(TypeVoid, 2), VOID,
+    OP(TypeFunction, 3), SIGNATURE, VOID,
+    OP(Function, 5), VOID, MAIN, SpvFunctionControlMaskNone, SIGNATURE,
+    OP(Label, 2), BODY,
+    OP(Return, 1),
+    OP(FunctionEnd, 1),
+};
+/* clang-format on */
+
+static VkResult create_pipeline(struct dm_interposer *interposer, VkShaderModule module, VkRenderPass pass)
+{
+    VkPipelineShaderStageCreateInfo stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                                             .stage = VK_SHADER_STAGE_VERTEX_BIT,
+                                             .module = module,
+                                             .pName = "main"};
+    VkPipelineVertexInputStateCreateInfo input = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
+    VkPipelineInputAssemblyStateCreateInfo assembly = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
+        .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
+    VkPipelineRasterizationStateCreateInfo raster = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
+        .rasterizerDiscardEnable = VK_TRUE,
+        .lineWidth = 1};
+    VkPipelineMultisampleStateCreateInfo samples = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
+        .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT};
+    VkGraphicsPipelineCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+        .stageCount = 1,
+        .pStages = &stage,
+        .pVertexInputState = &input,
+        .pInputAssemblyState = &assembly,
+        .pRasterizationState = &raster,
+        .pMultisampleState = &samples,
+        .layout = interposer->layout,
+        .renderPass = pass,
+    };
+    return interposer->next.CreateGraphicsPipelines(interposer->handle, VK_NULL_HANDLE, 1, &info, NULL,
+                                                    &interposer->placeholder);
+}
+
+VkResult dm_placeholder_create(struct dm_interposer *interposer)
+{
+    /* It has no version number to go by. Shader objects brought stages without a shader. */
+    const struct dm_gpu *gpu = interposer->device->gpu;
+    if (gpu->driver_id != VK_DRIVER_ID_MESA_LLVMPIPE || dm_gpu_has_extension(gpu, "VK_EXT_shader_object"))
+        return VK_SUCCESS;
+
+    VkShaderModuleCreateInfo code = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                     .codeSize = sizeof(empty_shader),
+                                     .pCode = empty_shader};
+    VkSubpassDescription subpass = {.pipelineBindPoint = VK_PIPELINE_BIND_POINT_GRAPHICS};
+    VkRenderPassCreateInfo empty_pass = {
+        .sType = VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO, .subpassCount = 1, .pSubpasses = &subpass};
+    VkShaderModule module;
+    VkRenderPass pass;
+    VkResult result = interposer->next.CreateShaderModule(interposer->handle, &code, NULL, &module);
+    if (result != VK_SUCCESS)
+        return result;
+    result = interposer->next.CreateRenderPass(interposer->handle, &empty_pass, NULL, &pass);
+    if (result == VK_SUCCESS) {
+        result = create_pipeline(interposer, module, pass);
+        interposer->next.DestroyRenderPass(interposer->handle, pass, NULL);
+    }
+    interposer->next.DestroyShaderModule(interposer->handle, module, NULL);
+    return result;
+}
