@@ -2,15 +2,12 @@
 
 #include <string.h>
 
-struct pass {
-    const struct dm_binding *binding;
-    const struct dm_table_set *set;
-};
-
 struct plan {
     struct dm_placement **placements;
     uint32_t count;
-    DM_ARRAY(struct pass) passes;
+    DM_ARRAY(struct dm_config) passes; /* With their inputs so far, where the source has `fits`. */
+    const struct dm_provider *needs_of;
+    struct dm_config needs;
 };
 
 static const struct dm_provider *provider_in(const struct dm_counter *counter, const struct dm_table_set *set)
@@ -43,26 +40,49 @@ static int compare_freedom(const void *left, const void *right)
     return strcmp(a->info.id, b->info.id);
 }
 
-/* Tests the pass with the placements up to and including `last`. */
-static bool test_fit(const struct plan *plan, uint32_t pass, uint32_t last, bool *fits)
+static bool read_needs(const struct dm_provider *provider, struct dm_config *needs)
 {
-    const struct dm_source *source = plan->placements[last]->counter->source;
+    struct dm_program program = {0};
+    dm_config_finish(needs);
+    dm_provider_compile(provider, &program);
+    bool is_read = dm_config_from_program(needs, &program);
+    dm_program_finish(&program);
+    return is_read;
+}
+
+static bool unite(struct dm_config *both, const struct dm_config *a, const struct dm_config *b)
+{
+    *both = (struct dm_config){.binding = a->binding, .set = a->set};
+    both->inputs = calloc(a->input_count + b->input_count + 1, sizeof(*both->inputs));
+    for (uint32_t i = 0, k = 0; both->inputs && (i < a->input_count || k < b->input_count);) {
+        uint32_t in_a = i < a->input_count ? a->inputs[i] : UINT32_MAX;
+        uint32_t in_b = k < b->input_count ? b->inputs[k] : UINT32_MAX;
+        both->inputs[both->input_count++] = DM_MIN(in_a, in_b);
+        i += in_a <= in_b;
+        k += in_b <= in_a;
+    }
+    return both->inputs;
+}
+
+/* Adds the placement's inputs to its pass if they fit, as they always do in a new one. */
+static bool try_pass(struct plan *plan, const struct dm_placement *placement, bool is_new, bool *fits)
+{
+    const struct dm_source *source = placement->counter->source;
     *fits = true;
     if (!source->ops->fits)
         return true;
+    if (plan->needs_of != placement->provider && !read_needs(placement->provider, &plan->needs))
+        return false;
+    plan->needs_of = placement->provider;
 
-    struct dm_program program = {0};
-    for (uint32_t i = 0; i <= last; i++) {
-        if (plan->placements[i]->pass == pass)
-            dm_provider_compile(plan->placements[i]->provider, &program);
-    }
-    struct dm_config config = {.binding = plan->passes.items[pass].binding,
-                               .set = plan->passes.items[pass].set};
-    bool tested = dm_config_from_program(&config, &program);
-    *fits = tested && source->ops->fits(source, &config);
-    dm_config_finish(&config);
-    dm_program_finish(&program);
-    return tested;
+    struct dm_config both, *pass = &plan->passes.items[placement->pass];
+    if (!unite(&both, pass, &plan->needs))
+        return false;
+    *fits = is_new || source->ops->fits(source, &both);
+    dm_config_finish(*fits ? pass : &both);
+    if (*fits)
+        *pass = both;
+    return true;
 }
 
 static bool is_served(const struct plan *plan, const struct dm_counter *counter)
@@ -99,17 +119,18 @@ static const struct dm_provider *choose_provider(const struct plan *plan, uint32
 static bool place(struct plan *plan, uint32_t index)
 {
     struct dm_placement *placement = plan->placements[index];
+    bool fits = false;
     for (placement->pass = 0; placement->pass < plan->passes.count; placement->pass++) {
         placement->provider = provider_in(placement->counter, plan->passes.items[placement->pass].set);
-        bool fits = false;
-        if (placement->provider && !test_fit(plan, placement->pass, index, &fits))
+        if (placement->provider && !try_pass(plan, placement, false, &fits))
             return false;
         if (fits)
             return true;
     }
     const struct dm_provider *provider = choose_provider(plan, index);
     placement->provider = provider;
-    return DM_PUSH(&plan->passes, (struct pass){provider->set ? provider->binding : NULL, provider->set});
+    struct dm_config pass = {.binding = provider->set ? provider->binding : NULL, .set = provider->set};
+    return DM_PUSH(&plan->passes, pass) && try_pass(plan, placement, true, &fits);
 }
 
 bool dm_plan_passes(struct dm_placement **placements, uint32_t count, uint32_t *pass_count)
@@ -120,6 +141,9 @@ bool dm_plan_passes(struct dm_placement **placements, uint32_t count, uint32_t *
     for (uint32_t i = 0; placed && i < count; i++)
         placed = place(&plan, i);
     *pass_count = plan.passes.count;
+    DM_EACH (pass, &plan.passes)
+        dm_config_finish(pass);
+    dm_config_finish(&plan.needs);
     free(plan.passes.items);
     return placed;
 }

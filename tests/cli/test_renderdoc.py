@@ -8,6 +8,7 @@ from harness import LAYER, SHARED, SOURCE, Test, main
 
 SCRIPT = SHARED / "tools/renderdoc_counters.sh"
 QML = Path("/usr/lib/qt6/bin/qml")
+INTERPOLATED, SHARED_WITH_OTHERS = 2, 16
 SAME = {
     "ia.vertices": "Input Vertices Read",
     "ia.primitives": "Input Primitives",
@@ -31,7 +32,9 @@ class RenderDocTest(Test):
                 events[event][name] = value
         self.assertGreaterEqual(len(events), draws)
         for values in events.values():
-            self.assertEqual(values["status"], "0")
+            # RenderDoc selects every counter, and sampled ones are among them.
+            self.assertIn("cpu.time", values)
+            self.assertEqual(int(values["status"]) & ~(INTERPOLATED | SHARED_WITH_OTHERS), 0)
             self.assertEqual({ours: values[ours] for ours in SAME}, {o: values[t] for o, t in SAME.items()})
 
     def test_vkcube(self):
