@@ -30,8 +30,11 @@ static bool compile_step(struct dm_step *step, const struct dm_placement *placem
     }
     uint32_t input_count = step->source->input_count;
     step->deltas.values = calloc(input_count + 1, sizeof(*step->deltas.values));
-    step->deltas.status = calloc(input_count + 1, sizeof(*step->deltas.status));
-    return step->deltas.values && step->deltas.status &&
+    step->deltas.status = calloc(input_count / sizeof(uint64_t) + 1, sizeof(uint64_t));
+    if (step->deltas.values && step->deltas.status)
+        step->evaluator =
+            dm_evaluator_create(&step->program, &step->deltas, step->outputs.items, step->outputs.count);
+    return step->evaluator &&
            (step->source->delivers_all_inputs ? name_every_input(&step->config, input_count)
                                               : dm_config_from_program(&step->config, &step->program));
 }
@@ -96,6 +99,7 @@ struct dm_selection *dm_selection_create(const struct dm_counter *const *counter
 static void destroy_step(struct dm_step *step)
 {
     dm_config_finish(&step->config);
+    dm_evaluator_destroy(step->evaluator);
     dm_program_finish(&step->program);
     free(step->outputs.items);
     free(step->deltas.values);
@@ -122,7 +126,8 @@ void dm_step_clear(struct dm_step *step, uint8_t status)
     }
 }
 
-uint8_t dm_step_evaluate(struct dm_step *step, union dm_value *results)
+/* Slower, but it knows which inputs each counter read. */
+static uint8_t run_program(struct dm_step *step, union dm_value *results)
 {
     uint8_t status = dm_program_run(&step->program, &step->deltas);
     DM_EACH (output, &step->outputs) {
@@ -132,6 +137,13 @@ uint8_t dm_step_evaluate(struct dm_step *step, union dm_value *results)
             results[output->position].real = NAN;
     }
     return status | step->source->status;
+}
+
+uint8_t dm_step_evaluate(struct dm_step *step, union dm_value *results)
+{
+    uint8_t status = step->evaluator ? dm_evaluator_run(step->evaluator, results) : DM_STATUS_INCOMPLETE;
+    return DM_UNLIKELY(status & DM_STATUS_INCOMPLETE) ? run_program(step, results)
+                                                      : status | step->source->status;
 }
 
 void dm_selection_set_status(const struct dm_selection *selection, union dm_value *results, uint8_t status)

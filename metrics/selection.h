@@ -5,12 +5,7 @@
 #pragma once
 
 #include "metrics/catalog.h"
-
-struct dm_output {
-    uint32_t position; /* Among the chosen counters. */
-    uint32_t value;    /* The program's register. */
-    enum dm_type type;
-};
+#include "metrics/evaluator.h"
 
 /* What one source contributes in one pass. */
 struct dm_step {
@@ -19,7 +14,8 @@ struct dm_step {
     struct dm_config config;
     struct dm_program program;
     DM_ARRAY(struct dm_output) outputs;
-    struct dm_deltas deltas; /* For the front end to fill before each evaluation. */
+    struct dm_deltas deltas;        /* For the front end to fill before each evaluation. */
+    struct dm_evaluator *evaluator; /* Without one, the program itself is run. */
 };
 
 struct dm_selection {

@@ -3,10 +3,11 @@
 
 usage: scripts/generate_oa_tables.py DRAWMETER OUTPUT_DIRECTORY FILE.xml...
 
-`drawmeter import` does the translation. This keeps the facts, replaces Intel's descriptions with ones composed
-from each counter's name, unit and condition, and lays the result out with one definition to a line.
+`drawmeter import` does the translation. This keeps the facts, replaces Intel's descriptions with ones
+composed from each counter's name and unit, and lays the result out with one definition to a line.
 """
 
+import itertools
 import json
 import os
 import re
@@ -25,7 +26,7 @@ WRITTEN = {
     "AvgGpuCoreFrequency": "Core clock ticks divided by the range's length.",
     "GpuBusy": "Share of cycles in which the GPU had work.",
     "XveActive": "Share of cycles in which a vector engine executed, averaged over the engines.",
-    "XveStall": "Share of cycles in which a vector engine held threads but executed none, averaged over the engines.",
+    "XveStall": "Share of cycles in which a vector engine held threads but executed none.",
     "XveThreadOccupancy": "Mean share of the vector engines' thread slots in use.",
     "RasterizedPixels": "Pixels that left the rasterizer, counted in 2x2 blocks.",
     "HiDepthTestFails": "Pixels that the coarse depth test rejected before shading.",
@@ -95,7 +96,8 @@ def spell_out(word: str) -> str:
 
 
 def describe(counter: Json) -> str:
-    subject = " ".join(spell_out(word) for word in counter["name"].split())
+    words = " ".join(spell_out(word) for word in counter["name"].split()).split()
+    subject = " ".join(word for word, _ in itertools.groupby(words))
     return WRITTEN.get(
         counter["id"].removeprefix("oa."), f"{MEASURES.get(counter['unit'], 'Value')}: {subject}."
     )

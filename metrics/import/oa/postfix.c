@@ -82,7 +82,8 @@ struct term {
     const char *text;
     enum binding binding;
     bool is_real;
-    json_int_t bank_size; /* Not 0 for a bank's name, which only READ takes. */
+    json_int_t bank_size;    /* Not 0 for a bank's name, which only READ takes. */
+    const char *signed_text; /* For FSUB of two integers, which wraps: the difference that does not. */
 };
 
 struct translation {
@@ -140,6 +141,10 @@ static const char *bracket(struct dm_arena *arena, struct term term, enum bindin
 static struct term combine(struct dm_arena *arena, const struct operator_entry *entry, struct term a,
                            struct term b)
 {
+    /* Multiplied, a wrapped difference overflows, which C leaves undefined. We make it 0, not a huge share.
+     */
+    if (a.signed_text && !strcmp(entry->postfix, "UMUL"))
+        a = (struct term){a.signed_text, SUM, .is_real = true};
     if (entry->rule == INTEGERS) {
         a = convert(arena, a, false);
         b = convert(arena, b, false);
@@ -152,7 +157,11 @@ static struct term combine(struct dm_arena *arena, const struct operator_entry *
     struct term result = {or_empty(text), entry->binding,
                           .is_real =
                               entry->rule == REALS || (entry->rule != TRUTH && (a.is_real || b.is_real))};
-    return convert(arena, result, entry->rule == TO_REAL || entry->rule == REALS);
+    bool wraps = !result.is_real && !strcmp(entry->postfix, "FSUB");
+    result = convert(arena, result, entry->rule == TO_REAL || entry->rule == REALS);
+    if (wraps)
+        result.signed_text = dm_arena_printf(arena, "float(%s) - %s", a.text, bracket(arena, b, PRODUCT));
+    return result;
 }
 
 static bool push(struct translation *translation, struct term term)

@@ -1,0 +1,13 @@
+add_library(test_oa_tables_support STATIC subject.c oracle.c)
+target_link_libraries(test_oa_tables_support PUBLIC drawmeter_tables PkgConfig::cmocka m ${CMAKE_DL_LIBS})
+
+function(add_oa_tables_program name source)
+    add_executable(${name} ${source} imports.c)
+    target_link_libraries(${name} PRIVATE test_oa_tables_support drawmeter_importers drawmeter_stream_sources)
+endfunction()
+
+foreach(name differential)
+    add_oa_tables_program(test_oa_${name} test_${name}.c)
+    drawmeter_add_test(oa_tables.${name} COMMAND test_oa_${name})
+endforeach()
+add_oa_tables_program(bench_oa_tables bench.c)
