@@ -14,6 +14,10 @@ enum {
     IMAGE_LIMIT = 256 << 20
 };
 
+/* Images back to back. Only a build with DRAWMETER_VENDOR_TABLES has them. */
+extern const uint64_t dm_vendor_images[] __attribute__((weak, visibility("hidden")));
+extern const size_t dm_vendor_images_count __attribute__((weak, visibility("hidden")));
+
 bool dm_store_directory(char *path, size_t size)
 {
     const char *data = secure_getenv("XDG_DATA_HOME"), *home = secure_getenv("HOME");
@@ -86,14 +90,22 @@ static bool load_imported(struct dm_store *store, const char *source, void (*com
     return loaded;
 }
 
+static bool add_embedded(struct dm_store *store, const char *source, const struct dm_table *table)
+{
+    return (source && strcmp(source, dm_table_text(table, table->source)) != 0) ||
+           DM_PUSH(&store->tables, table);
+}
+
 bool dm_store_load(struct dm_store *store, const char *source, void (*complain)(const char *message))
 {
     bool loaded = load_imported(store, source, complain);
-    const struct dm_table *table;
-    for (size_t i = 0; loaded && (table = dm_builtin_table_at(i)); i++) {
-        if (!source || !strcmp(source, dm_table_text(table, table->source)))
-            loaded = DM_PUSH(&store->tables, table);
+    const struct dm_table *table = (const void *)dm_vendor_images;
+    for (size_t i = 0; loaded && table && i < dm_vendor_images_count; i++) {
+        loaded = add_embedded(store, source, table);
+        table = (const void *)((const char *)table + table->size);
     }
+    for (size_t i = 0; loaded && (table = dm_builtin_table_at(i)); i++)
+        loaded = add_embedded(store, source, table);
     return loaded;
 }
 

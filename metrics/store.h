@@ -6,7 +6,8 @@
 
 /* A zeroed store is empty and valid. */
 struct dm_store {
-    /* Imported tables first, by name. An imported and a built-in table may have the same name. */
+    /* Imported tables, by name, then those that a packager embedded, then the built-in ones. Names may
+     * repeat. */
     DM_ARRAY(const struct dm_table *) tables;
     uint32_t imported_count;
 };

@@ -41,7 +41,7 @@ static bool read_file(struct dm_import_file *file, struct dm_error *error)
     return is_whole;
 }
 
-static bool refuse_file(const struct dm_import_file *file, struct dm_error *error)
+static void describe_foreign(const struct dm_import_file *file, struct dm_error *error)
 {
     struct dm_arena arena = {0};
     const char *kinds = "";
@@ -49,30 +49,34 @@ static bool refuse_file(const struct dm_import_file *file, struct dm_error *erro
         if (importers[i])
             kinds = dm_arena_printf(&arena, "%s%s%s", kinds, *kinds ? "; " : "", importers[i]->what);
     }
-    dm_error_set(error, "not one of these: %s", kinds ? kinds : "");
     const struct dm_xml_element *root = dm_xml_peek(file, &arena);
     if (root)
-        dm_error_prefix(error, "%s:%lu: foreign XML that starts with <%s>", file->path, root->line,
-                        root->name);
+        dm_error_set(error, "%s:%lu: XML that starts with <%.100s> is none of these: %s", file->path,
+                     root->line, root->name, kinds ? kinds : "");
     else
-        dm_error_prefix(error, file->size ? "%s" : "%s: the file is empty", file->path);
+        dm_error_set(error, "%s: %s none of these: %s", file->path,
+                     file->size ? "it is" : "the file is empty, so it is", kinds ? kinds : "");
     dm_arena_finish(&arena);
-    return false;
 }
 
 /* Puts the file on its importer's list. */
-static bool sort_file(file_list *lists, const char *path, struct dm_error *error)
+static bool sort_file(const struct dm_import *import, file_list *lists, const char *path,
+                      struct dm_error *error)
 {
     struct dm_import_file file = {.path = path};
-    bool is_read = read_file(&file, error);
+    bool is_sorted = read_file(&file, error);
     size_t i = 0;
-    while (is_read && i < DM_COUNT_OF(importers) && !(importers[i] && importers[i]->recognises(&file)))
+    while (is_sorted && i < DM_COUNT_OF(importers) && !(importers[i] && importers[i]->recognises(&file)))
         i++;
-    if (is_read && (i < DM_COUNT_OF(importers) || refuse_file(&file, error)) &&
-        (DM_PUSH(&lists[i], file) || DM_FAIL_MEMORY(error)))
+    if (is_sorted && i == DM_COUNT_OF(importers)) {
+        describe_foreign(&file, error);
+        if ((is_sorted = import->skips_foreign_files))
+            import->options.warn("passing over %s", error->message);
+    } else if (is_sorted && (is_sorted = DM_PUSH(&lists[i], file) || DM_FAIL_MEMORY(error))) {
         return true;
+    }
     free((void *)file.bytes);
-    return false;
+    return is_sorted;
 }
 
 static bool compile(struct dm_imported_table *table, struct dm_error *error)
@@ -139,7 +143,7 @@ bool dm_import_files(struct dm_import *import, char *const *paths, size_t count,
     file_list lists[DM_COUNT_OF(importers)] = {0};
     bool imported = true;
     for (size_t i = 0; imported && i < count; i++)
-        imported = sort_file(lists, paths[i], error);
+        imported = sort_file(import, lists, paths[i], error);
     for (size_t i = 0; i < DM_COUNT_OF(importers); i++) {
         imported = imported && (!lists[i].count || run_importer(import, importers[i], &lists[i], error));
         DM_EACH (file, &lists[i])

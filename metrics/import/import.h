@@ -14,6 +14,7 @@ struct dm_imported_table {
 
 struct dm_import {
     struct dm_import_job options; /* Its files and definitions are not used. */
+    bool skips_foreign_files;     /* With a warning, where they would be refused. */
     DM_ARRAY(struct dm_imported_table) tables;
 };
 

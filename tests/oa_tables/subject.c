@@ -33,7 +33,8 @@ void subject_init(struct subject *subject, const struct dm_table *table, const s
     static const struct dm_source_ops no_limits = {0};
     *subject = (struct subject){
         .device = {dm_oa_chip_by_id(gpu->pci_id), gpu->revision, TIMESTAMP_HZ, MIN_HZ, MAX_HZ,
-                   gpu->query_mode},
+                   gpu->query_mode, .l3_banks = 24, .compute_engines = 3, .copy_engines = 2, .pixel_pipes = 2,
+                   .geometry_pipes = 1},
         .source = {.ops = &no_limits, .input_count = DM_OA_INPUT_COUNT},
     };
     union topology topology = gpu_topology(gpu);
