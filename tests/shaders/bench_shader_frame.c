@@ -1,13 +1,15 @@
 /*
- * What counting adds to a frame on a software driver. Both sides run in one process and take turns, and each
+ * What counting adds to a frame on a software driver. All sides run in one process and take turns, and each
  * reports the least process CPU time of its rounds, from submitting to having the results.
  */
 #include <time.h>
+#include <unistd.h>
 
 #include "tests/shaders/rig.h"
 
 enum {
     SIZE = 512,
+    SIDES = 3,
     ROUNDS = 9,
     GRID_VERTICES = 64 * 64 * 6
 };
@@ -74,23 +76,34 @@ static double run(const struct rig *rig, VkCommandBuffer commands)
 
 int main(void)
 {
-    static struct app apps[2];
-    struct rig rigs[2] = {{.scene.size = SIZE}, {.scene.size = SIZE}};
+    static struct app apps[SIDES];
+    struct rig rigs[SIDES] = {{.scene.size = SIZE}, {.scene.size = SIZE}, {.scene.size = SIZE}};
+    char capture[] = "/tmp/bench_shader_frame.XXXXXX";
+    close(mkstemp(capture));
     setenv("DRAWMETER_SHADERS", "1", 1);
     app_start_instance(&apps[0], (struct options){.activation = NO_LAYER, .no_extension = true});
     rig_init(&rigs[0], &apps[0], NULL);
     rig_start(&rigs[1], &apps[1], "status *.alu_ops");
+    setenv("DRAWMETER_CAPTURE", capture, 1);
+    setenv("DRAWMETER_COUNTERS", "status,*.alu_ops", 1);
+    app_start_instance(&apps[2], (struct options){.no_extension = true});
+    rig_init(&rigs[2], &apps[2], NULL);
 
-    printf("%s\n%-28s %12s %12s %7s\n", apps[0].properties.deviceName, "frame", "no layer, ms", "counted, ms",
-           "ratio");
+    printf("%s\n%-28s %12s %9s %24s\n", apps[0].properties.deviceName, "frame", "no layer, ms", "queries",
+           "capture with hot spots");
     for (const struct frame *frame = frames; frame != frames + DM_COUNT_OF(frames); frame++) {
-        VkCommandBuffer commands[2] = {record(&rigs[0], frame), record(&rigs[1], frame)};
-        double least[2] = {INFINITY, INFINITY};
-        for (int turn = 0; turn < 2 * ROUNDS; turn++)
-            least[turn % 2] = fmin(least[turn % 2], run(&rigs[turn % 2], commands[turn % 2]));
-        printf("%-28s %12.1f %12.1f %7.2f\n", frame->name, least[0], least[1], least[1] / least[0]);
+        VkCommandBuffer commands[SIDES];
+        double least[SIDES];
+        for (int side = 0; side < SIDES; side++) {
+            commands[side] = record(&rigs[side], frame);
+            least[side] = INFINITY;
+        }
+        for (int turn = 0; turn < SIDES * ROUNDS; turn++)
+            least[turn % SIDES] = fmin(least[turn % SIDES], run(&rigs[turn % SIDES], commands[turn % SIDES]));
+        printf("%-28s %12.1f %8.2fx %23.2fx\n", frame->name, least[0], least[1] / least[0],
+               least[2] / least[0]);
     }
-    app_stop(&apps[0]);
-    app_stop(&apps[1]);
-    return 0;
+    for (int side = 0; side < SIDES; side++)
+        app_stop(&apps[side]);
+    return unlink(capture);
 }
