@@ -7,6 +7,7 @@
 #include "huge.comp.h"
 #include "lit.frag.h"
 #include "lit.vert.h"
+#include "wide.frag.h"
 #include "work.comp.h"
 #include "work.frag.h"
 #include "work.geom.h"
@@ -42,18 +43,23 @@ const struct code rig_codes[] = {
     [LIT_VERT] = CODE(VERTEX_BIT, lit_vert),
     [LIT_FRAG] = CODE(FRAGMENT_BIT, lit_frag),
     [FLAT_FRAG] = CODE(FRAGMENT_BIT, flat_frag),
+    [WIDE_FRAG] = CODE(FRAGMENT_BIT, wide_frag),
 };
 
-static void *map_new_buffer(struct app *app, VkBufferUsageFlags usage, VkBuffer *buffer)
+void *map_new_buffer(struct app *app, const void *chain, VkBufferUsageFlags usage, VkBuffer *buffer)
 {
-    VkBufferCreateInfo info = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, NULL, 0, BUFFER_SIZE,
+    VkBufferCreateInfo info = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, chain, 0, BUFFER_SIZE,
                                usage | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT};
     OK(vkCreateBuffer(app->device, &info, NULL, buffer));
     VkMemoryRequirements needs;
     VkPhysicalDeviceMemoryProperties types;
     vkGetBufferMemoryRequirements(app->device, *buffer, &needs);
     vkGetPhysicalDeviceMemoryProperties(app->gpu, &types);
-    VkMemoryAllocateInfo allocation = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, NULL, needs.size};
+    VkMemoryAllocateFlagsInfo addressed = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, NULL,
+                                           VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+    VkMemoryAllocateInfo allocation = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                       usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT ? &addressed : NULL,
+                                       needs.size};
     while (
         !(types.memoryTypes[allocation.memoryTypeIndex].propertyFlags & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT))
         allocation.memoryTypeIndex++;
@@ -97,15 +103,15 @@ static void create_set(struct rig *rig)
 
     VkBufferViewCreateInfo texels = {
         .sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO, .format = VK_FORMAT_R32_SFLOAT, .range = 8};
-    float *inputs = map_new_buffer(app, VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT, &texels.buffer);
+    float *inputs = map_new_buffer(app, NULL, VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT, &texels.buffer);
     inputs[0] = 2.0F / 255;
     inputs[1] = (float)TEXEL / 255;
     VkBufferView view;
     OK(vkCreateBufferView(app->device, &texels, NULL, &view));
     OWN(app, BufferView, view);
     bool feeds_back = enables(app, VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME);
-    rig->computed = map_new_buffer(app, feeds_back ? VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT : 0,
-                                   &rig->results);
+    rig->computed = map_new_buffer(
+        app, NULL, feeds_back ? VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT : 0, &rig->results);
 
     VkDescriptorBufferInfo buffers[] = {{texels.buffer, 0, 4}, {0}, {rig->results, 0, BUFFER_SIZE}};
     for (uint32_t i = 0; i < DM_COUNT_OF(bindings); i++) {
@@ -343,4 +349,13 @@ void expect_draw(const struct rig *rig, uint32_t query, uint32_t loops)
     else
         expect_work(result, "vs", (struct expected){3, loops});
     expect_work(result, "fs", (struct expected){RIG_PIXELS, loops, 2});
+}
+
+void rig_start_with(struct rig *rig, struct app *app, struct options options)
+{
+    app_start_instance(app, options);
+    char reason[128];
+    snprintf(reason, sizeof(reason), "this driver lacks %s", options.extensions[0]);
+    skip_unless(app_has_extension(app, options.extensions[0]), reason);
+    rig_init(rig, app, DRAWN);
 }

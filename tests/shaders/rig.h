@@ -13,6 +13,8 @@ enum {
     MISSED = 8 | 1,
 };
 
+#define DRAWN "status vs.* fs.* cs.*"
+
 enum shader {
     WORK_VERT = 1,
     WORK_TESC,
@@ -29,6 +31,7 @@ enum shader {
     LIT_VERT,
     LIT_FRAG,
     FLAT_FRAG,
+    WIDE_FRAG,
 };
 
 struct code {
@@ -68,6 +71,10 @@ struct recipe {
 void rig_init(struct rig *rig, struct app *app, const char *globs);
 /* Starts the application too. */
 void rig_start(struct rig *rig, struct app *app, const char *globs);
+/* With the counters of DRAWN. Skips the test where the driver lacks the first extension. */
+void rig_start_with(struct rig *rig, struct app *app, struct options options);
+/* Of 1 MiB, zeroed. */
+void *map_new_buffer(struct app *app, const void *chain, VkBufferUsageFlags usage, VkBuffer *buffer);
 VkPipelineLayout rig_layout(const struct rig *rig, VkShaderStageFlags stages, uint32_t size);
 VkPipeline rig_pipeline(const struct rig *rig, struct recipe recipe);
 

@@ -1,8 +1,6 @@
 /* Each stage's counts, against arithmetic. */
 #include "tests/shaders/rig.h"
 
-#define DRAWN "status vs.* fs.*"
-
 static void test_the_family_is_listed_only_on_request(void **state)
 {
     unsetenv("DRAWMETER_SHADERS");

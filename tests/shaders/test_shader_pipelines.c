@@ -3,17 +3,6 @@
 
 #include "layer/vulkan/sources/shaders/newer.h"
 
-#define DRAWN "status vs.* fs.* cs.*"
-
-static void start_with(struct rig *rig, struct app *app, struct options options)
-{
-    app_start_instance(app, options);
-    char reason[128];
-    snprintf(reason, sizeof(reason), "this driver lacks %s", options.extensions[0]);
-    skip_unless(app_has_extension(app, options.extensions[0]), reason);
-    rig_init(rig, app, DRAWN);
-}
-
 static void check_pipeline(const struct rig *rig, VkPipeline pipeline, int query)
 {
     VkCommandBuffer commands = rig_begin(rig);
@@ -52,10 +41,10 @@ static void start_with_libraries(struct rig *rig, struct app *app)
 {
     VkPhysicalDeviceGraphicsPipelineLibraryFeaturesEXT features = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT, NULL, VK_TRUE};
-    start_with(rig, app,
-               (struct options){.extensions = {VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME,
-                                               VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME},
-                                .device_chain = &features});
+    rig_start_with(rig, app,
+                   (struct options){.extensions = {VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME,
+                                                   VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME},
+                                    .device_chain = &features});
 }
 
 static void test_libraries(void **state)
@@ -155,77 +144,6 @@ static void test_bind_points_keep_their_own_push_constants(void **state)
     expect_work(pool_read(&rig.pool, 1), "cs", (struct expected){RIG_GROUP, 11, 1});
 }
 
-static void test_a_full_layout_runs_untouched_and_flagged(void **state)
-{
-    struct rig rig = {0};
-    rig_start(&rig, *state, DRAWN);
-    uint32_t values[64] = {6}, words = DM_MIN(rig.app->properties.limits.maxPushConstantsSize / 4, 64);
-    values[words - 1] = 0xfeed;
-    VkPipelineLayout full = rig_layout(&rig, VK_SHADER_STAGE_ALL, words * 4);
-    VkCommandBuffer commands = commands_begin(rig.app);
-    rig_bind_set(&rig, commands, VK_PIPELINE_BIND_POINT_GRAPHICS, full);
-    vkCmdPushConstants(commands, full, VK_SHADER_STAGE_ALL, 0, words * 4, values);
-    rig_begin_pass(&rig, commands, rig_pipeline(&rig, (struct recipe){{WORK_VERT, WORK_FRAG}, full}));
-    rig_draw(&rig, commands, 0);
-    rig_finish_pass(&rig, commands, 6, 0);
-    struct result result = pool_read(&rig.pool, 0);
-    assert_int_equal(count_of(result, "status"), MISSED);
-    assert_int_equal(count_of(result, "fs.alu_ops"), 0);
-    assert_true(isnan(ratio_of(result, "fs.alu_per_invocation")));
-
-    /* A counted draw puts its address where this layout's last word was. */
-    full = rig_layout(&rig, VK_SHADER_STAGE_COMPUTE_BIT, words * 4);
-    commands = rig_begin(&rig);
-    rig_bind_set(&rig, commands, VK_PIPELINE_BIND_POINT_COMPUTE, full);
-    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE,
-                      rig_pipeline(&rig, (struct recipe){{FULL_COMP}, full, .constant = &words}));
-    vkCmdPushConstants(commands, full, VK_SHADER_STAGE_COMPUTE_BIT, 0, words * 4, values);
-    rig_begin_pass(&rig, commands, rig_pipeline(&rig, (struct recipe){{WORK_VERT, WORK_FRAG}}));
-    rig_push(&rig, commands, 2);
-    rig_draw(&rig, commands, 1);
-    scene_end(&rig.scene, commands);
-    rig_dispatch(&rig, commands, 2, 1);
-    rig_begin_pass(&rig, commands, rig_pipeline(&rig, (struct recipe){{WORK_VERT, WORK_FRAG}}));
-    rig_draw(&rig, commands, 3);
-    rig_finish_pass(&rig, commands, 2, 0);
-    assert_int_equal(rig.computed->runs, 0xfeed);
-    assert_int_equal(count_of(pool_read(&rig.pool, 2), "status"), MISSED);
-    expect_draw(&rig, 1, 2);
-    expect_draw(&rig, 3, 2);
-}
-
-static void test_transform_feedback_pins_the_pipeline(void **state)
-{
-    struct rig rig = {0};
-    VkPhysicalDeviceTransformFeedbackFeaturesEXT features = {
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TRANSFORM_FEEDBACK_FEATURES_EXT, NULL, VK_TRUE};
-    start_with(&rig, *state,
-               (struct options){.extensions = {VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME},
-                                .device_chain = &features});
-    PFN_vkCmdBeginTransformFeedbackEXT begin = DEVICE_CALL(rig.app, vkCmdBeginTransformFeedbackEXT);
-    PFN_vkCmdEndTransformFeedbackEXT end = DEVICE_CALL(rig.app, vkCmdEndTransformFeedbackEXT);
-    VkCommandBuffer commands = rig_begin(&rig);
-    rig_begin_pass(&rig, commands, rig_pipeline(&rig, (struct recipe){{FEEDBACK_VERT, WORK_FRAG}}));
-    DEVICE_CALL(rig.app, vkCmdBindTransformFeedbackBuffersEXT)
-    (commands, 0, 1, &rig.results, &(VkDeviceSize){4}, &(VkDeviceSize){256});
-    rig_push(&rig, commands, 5);
-    begin(commands, 0, 0, NULL, NULL);
-    rig_draw(&rig, commands, 0);
-    end(commands, 0, 0, NULL, NULL);
-
-    vkCmdBeginQuery(commands, rig.pool.handle, 1, 0);
-    begin(commands, 0, 0, NULL, NULL);
-    rig_draw(&rig, commands, -1);
-    vkCmdEndQuery(commands, rig.pool.handle, 1);
-    rig_draw(&rig, commands, -1);
-    end(commands, 0, 0, NULL, NULL);
-    rig_finish_pass(&rig, commands, 5, 0);
-    assert_int_equal(count_of(pool_read(&rig.pool, 0), "status"), MISSED);
-    expect_draw(&rig, 1, 5);
-    for (uint32_t i = 0; i < 6; i++)
-        assert_near(rig.computed->values[i] * 255, value_of_work(i % 3, 5), 1e-3);
-}
-
 static void set_all_state(struct app *app, VkCommandBuffer commands)
 {
     vkCmdSetViewportWithCount(commands, 1, &(VkViewport){0, 0, RIG_SIZE, RIG_SIZE, 0, 1});
@@ -307,24 +225,11 @@ static void test_shader_objects(void **state)
         VkBool32 is_enabled;
     } pushes = {(VkStructureType)1000545000, NULL, VK_TRUE},
       objects = {(VkStructureType)1000482000, &pushes, VK_TRUE};
-    start_with(&rig, *state,
-               (struct options){.extensions = {"VK_EXT_shader_object", "VK_KHR_maintenance6"},
-                                .device_chain = &objects});
+    rig_start_with(&rig, *state,
+                   (struct options){.extensions = {"VK_EXT_shader_object", "VK_KHR_maintenance6"},
+                                    .device_chain = &objects});
     check_objects(&rig, 0, 0);
     check_objects(&rig, DM_SHADER_CREATE_LINK_STAGE_BIT, 2);
-}
-
-static void test_a_conflicting_extension_leaves_the_device_untouched(void **state)
-{
-    struct rig rig = {0};
-    start_with(&rig, *state,
-               (struct options){.extensions = {"VK_EXT_device_generated_commands", "VK_KHR_maintenance5"}});
-    VkCommandBuffer commands = rig_begin(&rig);
-    rig_begin_pass(&rig, commands, rig_pipeline(&rig, (struct recipe){{WORK_VERT, WORK_FRAG}}));
-    rig_push(&rig, commands, 3);
-    rig_draw(&rig, commands, 0);
-    rig_finish_pass(&rig, commands, 3, 0);
-    assert_int_equal(count_of(pool_read(&rig.pool, 0), "status"), COUNTED | 32);
 }
 
 int main(void)
@@ -336,10 +241,7 @@ int main(void)
         APP_TEST(test_dynamic_state_survives_the_swaps),
         APP_TEST(test_secondaries),
         APP_TEST(test_bind_points_keep_their_own_push_constants),
-        APP_TEST(test_a_full_layout_runs_untouched_and_flagged),
-        APP_TEST(test_transform_feedback_pins_the_pipeline),
         APP_TEST(test_shader_objects),
-        APP_TEST(test_a_conflicting_extension_leaves_the_device_untouched),
     };
     setenv("DRAWMETER_SHADERS", "1", 1);
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,8 @@
 // What every stage of the tests runs. expect_work() in rig.c adds up the comments.
-layout(push_constant) uniform Push { int loops; } push;
+#ifndef UNUSED_PUSH
+#define UNUSED_PUSH
+#endif
+layout(push_constant) uniform Push { int loops; UNUSED_PUSH } push;
 layout(binding = 0) readonly buffer Data { float step; } data;
 layout(binding = 1) uniform samplerBuffer texels;
 

@@ -11,6 +11,7 @@ target_sources(drawmeter_layer PRIVATE
     pipelines.c
     placeholder.c
     pushes.c
+    recorder.c
     source.c
     twin.c)
 target_link_libraries(drawmeter_layer PRIVATE drawmeter_spirv)

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "layer/vulkan/sources/shaders/draws.h"
+#include "layer/vulkan/sources/shaders/recorder.h"
 
 enum {
     SLOT_SIZE = sizeof(struct dm_shader_slot)

@@ -8,19 +8,7 @@
 
 #include "base/log.h"
 #include "layer/vulkan/command_buffer.h"
-
-static const struct dm_twin unknown = {.stages = DM_ALL_SHADER_STAGES};
-
-static const struct dm_twin *twin_of(const struct dm_map *map, uint64_t handle)
-{
-    const struct dm_twin *twin = dm_map_pointer(map, handle);
-    return twin || !handle ? twin : &unknown;
-}
-
-static enum dm_bind_point point_of(enum dm_spirv_stage stage)
-{
-    return stage == DM_SPIRV_COMPUTE ? DM_POINT_COMPUTE : DM_POINT_GRAPHICS;
-}
+#include "layer/vulkan/sources/shaders/recorder.h"
 
 /* Gives the handle to bind, or 0 if the right one is bound or must stay (VUID-vkCmdBindPipeline-None-02323).
  */
@@ -55,7 +43,8 @@ static void swap(struct dm_recorder *recorder, enum dm_bind_point point, bool is
         struct dm_bound_twin *bound = &recorder->objects[stage];
         stages[count] = dm_vulkan_stages[stage];
         objects[count] =
-            (VkShaderEXT)(bound->twin && point_of(stage) == point ? choose(recorder, bound, is_measured) : 0);
+            (VkShaderEXT)(bound->twin && dm_point_of(stage) == point ? choose(recorder, bound, is_measured)
+                                                                     : 0);
         count += objects[count] != VK_NULL_HANDLE;
     }
     if (count)
@@ -80,36 +69,75 @@ static void prepare_shaders(struct dm_recorder *recorder, enum dm_bind_point poi
     swap(recorder, point, recorder->notes);
     bool counts = account(recorder, &recorder->pipelines[point]);
     for (int stage = 0; !recorder->pipelines[point].twin && stage < DM_SPIRV_STAGE_COUNT; stage++)
-        counts |= point_of(stage) == point && account(recorder, &recorder->objects[stage]);
+        counts |= dm_point_of(stage) == point && account(recorder, &recorder->objects[stage]);
     VkDeviceAddress address = recorder->notes ? recorder->slot_address : recorder->discard_address;
     if (counts && recorder->pushes.address != address)
         dm_push_address(recorder, address);
 }
 
+static void restore_pushes(struct dm_recorder *recorder, enum dm_bind_point point)
+{
+    if (DM_UNLIKELY(recorder->pushes.disturbed_points >> point & 1))
+        dm_pushes_restore(recorder, point);
+}
+
+/* Generated commands name the shaders that must be bound, and may push constants of their own. */
+static void prepare_originals(struct dm_recorder *recorder, VkShaderStageFlags stages)
+{
+    enum dm_bind_point point = dm_bind_point_of(stages);
+    restore_pushes(recorder, point);
+    if (point == DM_POINT_RAYS)
+        return;
+    struct dm_shader_notes *notes = recorder->notes;
+    recorder->notes = NULL;
+    prepare_shaders(recorder, point);
+    recorder->notes = notes;
+    recorder->pushes.address = 0;
+}
+
+static void note_uncounted_work(const struct dm_recorder *recorder)
+{
+    if (!recorder->notes)
+        return;
+    recorder->notes->missed_stages = DM_ALL_SHADER_STAGES;
+    dm_warn("some shader counts are flagged partial: ray tracing, generated commands and vendors' own kinds "
+            "of work run uncounted");
+}
+
 static void prepare(struct dm_recorder *recorder, enum dm_command_class class)
 {
-    enum dm_bind_point point = class == DM_CLASS_DISPATCH     ? DM_POINT_COMPUTE
-                               : class == DM_CLASS_TRACE_RAYS ? DM_POINT_RAYS
-                                                              : DM_POINT_GRAPHICS;
-    if (recorder->pushes.disturbed_points >> point & 1)
-        dm_pushes_restore(recorder, point);
     if (class < DM_CLASS_TRACE_RAYS) {
+        enum dm_bind_point point = class == DM_CLASS_DISPATCH ? DM_POINT_COMPUTE : DM_POINT_GRAPHICS;
+        restore_pushes(recorder, point);
         prepare_shaders(recorder, point);
         return;
     }
-    /* Some of these run a bound shader, which must then be the original. */
-    struct dm_shader_notes *notes = recorder->notes;
-    recorder->notes = NULL;
-    if (class == DM_CLASS_OPAQUE) {
-        prepare_shaders(recorder, DM_POINT_GRAPHICS);
-        prepare_shaders(recorder, DM_POINT_COMPUTE);
+    if (class == DM_CLASS_TRACE_RAYS) {
+        restore_pushes(recorder, DM_POINT_RAYS);
+    } else {
+        prepare_originals(recorder, VK_SHADER_STAGE_COMPUTE_BIT);
+        prepare_originals(recorder, VK_SHADER_STAGE_ALL_GRAPHICS);
     }
-    recorder->notes = notes;
-    if (notes) {
-        notes->missed_stages = DM_ALL_SHADER_STAGES;
-        dm_warn("some shader counts are flagged partial: ray tracing and vendors' own kinds of work run "
-                "uncounted");
-    }
+    note_uncounted_work(recorder);
+}
+
+static VKAPI_ATTR void VKAPI_CALL preprocess(VkCommandBuffer handle, const struct dm_generated_info *info,
+                                             VkCommandBuffer state)
+{
+    struct dm_recorder *recorder = dm_recorder_of(state);
+    prepare_originals(recorder, info->shaderStages);
+    recorder->interposer->next.CmdPreprocessGeneratedCommandsEXT(handle, info, state);
+}
+
+static VKAPI_ATTR void VKAPI_CALL execute_generated(VkCommandBuffer handle, VkBool32 is_preprocessed,
+                                                    const struct dm_generated_info *info)
+{
+    struct dm_recorder *recorder = dm_recorder_of(handle);
+    prepare_originals(recorder, info->shaderStages);
+    note_uncounted_work(recorder);
+    recorder->pushes.disturbed_points |=
+        recorder->pushes.used_points & ~(1U << dm_bind_point_of(info->shaderStages));
+    recorder->interposer->next.CmdExecuteGeneratedCommandsEXT(handle, is_preprocessed, info);
 }
 
 #define DM_PLAIN_COMMAND(name)
@@ -148,88 +176,6 @@ PFN_vkVoidFunction dm_shading_command_hook(const char *name)
             return shading_commands[i].function;
     }
     return NULL;
-}
-
-static void forget_bindings(struct dm_recorder *recorder)
-{
-    memset(recorder->pipelines, 0, sizeof(recorder->pipelines));
-    memset(recorder->objects, 0, sizeof(recorder->objects));
-    dm_pushes_clear(&recorder->pushes);
-}
-
-static VKAPI_ATTR VkResult VKAPI_CALL begin_buffer(VkCommandBuffer handle,
-                                                   const VkCommandBufferBeginInfo *info)
-{
-    struct dm_interposer *interposer = dm_interposer_of(handle);
-    struct dm_recorder *recorder = dm_recorder_of(handle);
-    if (!recorder) {
-        recorder = malloc(sizeof(*recorder));
-        if (!recorder ||
-            !dm_map_insert(&interposer->recorders, DM_POINTER_KEY(handle), (uintptr_t)recorder)) {
-            free(recorder);
-            return VK_ERROR_OUT_OF_HOST_MEMORY;
-        }
-    }
-    recorder->interposer = interposer;
-    recorder->handle = handle;
-    recorder->notes = NULL;
-    recorder->discard_address = 0;
-    recorder->feeds_back = false;
-    forget_bindings(recorder);
-    VkResult result = interposer->next.BeginCommandBuffer(handle, info);
-    const struct dm_command_buffer *buffer = dm_command_buffer_of(handle);
-    if (interposer->placeholder && result == VK_SUCCESS && buffer && !buffer->is_secondary)
-        interposer->next.CmdBindPipeline(handle, VK_PIPELINE_BIND_POINT_GRAPHICS, interposer->placeholder);
-    return result;
-}
-
-static VKAPI_ATTR VkResult VKAPI_CALL end_buffer(VkCommandBuffer handle)
-{
-    struct dm_interposer *interposer = dm_interposer_of(handle);
-    free((void *)dm_map_remove(&interposer->recorders, DM_POINTER_KEY(handle)));
-    return interposer->next.EndCommandBuffer(handle);
-}
-
-static VKAPI_ATTR void VKAPI_CALL execute_commands(VkCommandBuffer handle, uint32_t count,
-                                                   const VkCommandBuffer *secondaries)
-{
-    struct dm_recorder *recorder = dm_recorder_of(handle);
-    forget_bindings(recorder);
-    recorder->interposer->next.CmdExecuteCommands(handle, count, secondaries);
-}
-
-static VKAPI_ATTR void VKAPI_CALL bind_pipeline(VkCommandBuffer handle, VkPipelineBindPoint point,
-                                                VkPipeline pipeline)
-{
-    struct dm_recorder *recorder = dm_recorder_of(handle);
-    recorder->interposer->next.CmdBindPipeline(handle, point, pipeline);
-    if (point > VK_PIPELINE_BIND_POINT_COMPUTE)
-        return;
-    recorder->pipelines[point] =
-        (struct dm_bound_twin){twin_of(&recorder->interposer->pipelines, DM_KEY(pipeline)), false};
-    for (int stage = 0; stage < DM_SPIRV_STAGE_COUNT; stage++) {
-        if (point_of(stage) == (enum dm_bind_point)point)
-            recorder->objects[stage] = (struct dm_bound_twin){0};
-    }
-    /* Under multiview each subpass starts with no push constants, and with a bind. */
-    recorder->pushes.address = 0;
-}
-
-static VKAPI_ATTR void VKAPI_CALL bind_objects(VkCommandBuffer handle, uint32_t count,
-                                               const VkShaderStageFlagBits *stages,
-                                               const VkShaderEXT *objects)
-{
-    struct dm_recorder *recorder = dm_recorder_of(handle);
-    recorder->interposer->next.CmdBindShadersEXT(handle, count, stages, objects);
-    for (uint32_t i = 0; i < count; i++) {
-        enum dm_spirv_stage stage = dm_spirv_stage_of(stages[i]);
-        if (stage == DM_SPIRV_STAGE_COUNT)
-            continue;
-        recorder->objects[stage] = (struct dm_bound_twin){
-            twin_of(&recorder->interposer->objects, objects ? DM_KEY(objects[i]) : 0), false};
-        recorder->pipelines[point_of(stage)] = (struct dm_bound_twin){0};
-    }
-    recorder->pushes.address = 0;
 }
 
 /* Nothing can be bound until the feedback ends. Capture will open a range for each draw until then. */
@@ -276,11 +222,8 @@ static VKAPI_ATTR void VKAPI_CALL end_feedback2(VkCommandBuffer handle, uint32_t
 }
 
 const struct dm_hook dm_draw_hooks[] = {
-    DM_HOOK(BeginCommandBuffer, begin_buffer),
-    DM_HOOK(EndCommandBuffer, end_buffer),
-    DM_HOOK(CmdExecuteCommands, execute_commands),
-    DM_HOOK(CmdBindPipeline, bind_pipeline),
-    DM_HOOK(CmdBindShadersEXT, bind_objects),
+    DM_NEWER_HOOK(CmdPreprocessGeneratedCommandsEXT, preprocess),
+    DM_NEWER_HOOK(CmdExecuteGeneratedCommandsEXT, execute_generated),
     DM_HOOK(CmdBeginTransformFeedbackEXT, begin_feedback),
     DM_HOOK(CmdEndTransformFeedbackEXT, end_feedback),
     DM_NEWER_HOOK(CmdBeginTransformFeedback2EXT, begin_feedback2),

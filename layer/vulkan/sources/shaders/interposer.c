@@ -26,8 +26,8 @@ static PFN_vkVoidFunction find_hook(const char *name)
 {
     static const struct dm_hook own_hooks[] = {DM_HOOK(DestroyDevice, destroy_device), {0}};
     static const struct dm_hook *const tables[] = {
-        own_hooks,     dm_layout_hooks, dm_module_hooks, dm_twin_pipeline_hooks, dm_twin_object_hooks,
-        dm_push_hooks, dm_draw_hooks,
+        own_hooks,     dm_layout_hooks,   dm_module_hooks, dm_twin_pipeline_hooks, dm_twin_object_hooks,
+        dm_push_hooks, dm_recorder_hooks, dm_draw_hooks,
     };
     for (size_t i = 0; i < DM_COUNT_OF(tables); i++) {
         for (const struct dm_hook *hook = tables[i]; hook->name; hook++) {
@@ -59,6 +59,8 @@ static void load_functions(struct dm_interposer *interposer, PFN_vkGetDeviceProc
     LOAD(GetBufferDeviceAddress, "")
     LOAD(CmdPushConstants2, "KHR")
     LOAD(CmdPushConstants2, "")
+    LOAD(CmdExecuteGeneratedCommandsEXT, "")
+    LOAD(CmdPreprocessGeneratedCommandsEXT, "")
     LOAD(CmdBeginTransformFeedback2EXT, "")
     LOAD(CmdEndTransformFeedback2EXT, "")
 #undef X

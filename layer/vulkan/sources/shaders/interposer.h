@@ -28,6 +28,8 @@ struct dm_interposer {
         DM_INTERPOSED_FUNCTIONS(DM_FUNCTION_FIELD)
         PFN_vkGetBufferDeviceAddress GetBufferDeviceAddress;
         dm_push2_function CmdPushConstants2;
+        dm_execute_generated_function CmdExecuteGeneratedCommandsEXT;
+        dm_preprocess_function CmdPreprocessGeneratedCommandsEXT;
         dm_feedback2_function CmdBeginTransformFeedback2EXT, CmdEndTransformFeedback2EXT;
     } next;
     PFN_vkVoidFunction next_commands[DM_COMMAND_COUNT];
@@ -53,7 +55,7 @@ enum {
 
 extern struct dm_map dm_interposers;
 extern const struct dm_hook dm_layout_hooks[], dm_module_hooks[], dm_twin_pipeline_hooks[],
-    dm_twin_object_hooks[], dm_push_hooks[], dm_draw_hooks[];
+    dm_twin_object_hooks[], dm_push_hooks[], dm_recorder_hooks[], dm_draw_hooks[];
 
 /* By a VkDevice or a VkCommandBuffer. NULL for a device whose shaders cannot be counted. */
 static inline struct dm_interposer *dm_interposer_of(const void *handle)

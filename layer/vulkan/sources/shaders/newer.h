@@ -24,6 +24,13 @@ struct dm_pipeline_binaries {
     uint32_t binaryCount;
 };
 
+/* The start of VkGeneratedCommandsInfoEXT */
+struct dm_generated_info {
+    VkStructureType sType;
+    const void *pNext;
+    VkShaderStageFlags shaderStages;
+};
+
 /* VkPushConstantsInfo */
 struct dm_push_info {
     VkStructureType sType;
@@ -37,6 +44,11 @@ struct dm_push_info {
 typedef void(VKAPI_PTR *dm_push2_function)(VkCommandBuffer, const struct dm_push_info *);
 /* vkCmdBeginTransformFeedback2EXT and vkCmdEndTransformFeedback2EXT */
 typedef void(VKAPI_PTR *dm_feedback2_function)(VkCommandBuffer, uint32_t, uint32_t, const void *);
+
+typedef void(VKAPI_PTR *dm_preprocess_function)(VkCommandBuffer, const struct dm_generated_info *,
+                                                VkCommandBuffer);
+typedef void(VKAPI_PTR *dm_execute_generated_function)(VkCommandBuffer, VkBool32,
+                                                       const struct dm_generated_info *);
 
 /* For a command that the headers may lack. */
 #define DM_NEWER_HOOK(name, function) \

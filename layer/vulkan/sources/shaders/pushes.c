@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "layer/vulkan/sources/shaders/draws.h"
+#include "layer/vulkan/sources/shaders/recorder.h"
 
 enum {
     WORD = sizeof(uint32_t),
@@ -12,6 +12,13 @@ enum {
                  VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR | VK_SHADER_STAGE_MISS_BIT_KHR |
                  VK_SHADER_STAGE_INTERSECTION_BIT_KHR | VK_SHADER_STAGE_CALLABLE_BIT_KHR,
 };
+
+enum dm_bind_point dm_bind_point_of(VkShaderStageFlags stages)
+{
+    return stages & GRAPHICS_STAGES ? DM_POINT_GRAPHICS
+           : stages & RAY_STAGES    ? DM_POINT_RAYS
+                                    : DM_POINT_COMPUTE;
+}
 
 void dm_pushes_clear(struct dm_pushes *pushes)
 {

@@ -33,6 +33,9 @@ struct dm_pushes {
 
 struct dm_recorder;
 
+/* For stages of one bind point. */
+enum dm_bind_point dm_bind_point_of(VkShaderStageFlags stages);
+
 void dm_pushes_clear(struct dm_pushes *pushes);
 void dm_pushes_restore(struct dm_recorder *recorder, enum dm_bind_point point);
 void dm_push_address(struct dm_recorder *recorder, VkDeviceAddress address);

@@ -1,0 +1,225 @@
+/* What cannot be counted runs as it would have, and is flagged. */
+#include "tests/shaders/rig.h"
+
+#include "layer/vulkan/sources/shaders/newer.h"
+
+static void test_a_full_layout_runs_untouched_and_flagged(void **state)
+{
+    struct rig rig = {0};
+    rig_start(&rig, *state, DRAWN);
+    uint32_t values[64] = {6}, words = DM_MIN(rig.app->properties.limits.maxPushConstantsSize / 4, 64);
+    values[words - 1] = 0xfeed;
+    VkPipelineLayout full = rig_layout(&rig, VK_SHADER_STAGE_ALL, words * 4);
+    VkCommandBuffer commands = commands_begin(rig.app);
+    rig_bind_set(&rig, commands, VK_PIPELINE_BIND_POINT_GRAPHICS, full);
+    vkCmdPushConstants(commands, full, VK_SHADER_STAGE_ALL, 0, words * 4, values);
+    rig_begin_pass(&rig, commands, rig_pipeline(&rig, (struct recipe){{WORK_VERT, WORK_FRAG}, full}));
+    rig_draw(&rig, commands, 0);
+    rig_finish_pass(&rig, commands, 6, 0);
+    struct result result = pool_read(&rig.pool, 0);
+    assert_int_equal(count_of(result, "status"), MISSED);
+    assert_int_equal(count_of(result, "fs.alu_ops"), 0);
+    assert_true(isnan(ratio_of(result, "fs.alu_per_invocation")));
+
+    /* A counted draw puts its address where this layout's last word was. */
+    full = rig_layout(&rig, VK_SHADER_STAGE_COMPUTE_BIT, words * 4);
+    commands = rig_begin(&rig);
+    rig_bind_set(&rig, commands, VK_PIPELINE_BIND_POINT_COMPUTE, full);
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE,
+                      rig_pipeline(&rig, (struct recipe){{FULL_COMP}, full, .constant = &words}));
+    vkCmdPushConstants(commands, full, VK_SHADER_STAGE_COMPUTE_BIT, 0, words * 4, values);
+    rig_begin_pass(&rig, commands, rig_pipeline(&rig, (struct recipe){{WORK_VERT, WORK_FRAG}}));
+    rig_push(&rig, commands, 2);
+    rig_draw(&rig, commands, 1);
+    scene_end(&rig.scene, commands);
+    rig_dispatch(&rig, commands, 2, 1);
+    rig_begin_pass(&rig, commands, rig_pipeline(&rig, (struct recipe){{WORK_VERT, WORK_FRAG}}));
+    rig_draw(&rig, commands, 3);
+    rig_finish_pass(&rig, commands, 2, 0);
+    assert_int_equal(rig.computed->runs, 0xfeed);
+    assert_int_equal(count_of(pool_read(&rig.pool, 2), "status"), MISSED);
+    expect_draw(&rig, 1, 2);
+    expect_draw(&rig, 3, 2);
+}
+
+static void test_transform_feedback_pins_the_pipeline(void **state)
+{
+    struct rig rig = {0};
+    VkPhysicalDeviceTransformFeedbackFeaturesEXT features = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TRANSFORM_FEEDBACK_FEATURES_EXT, NULL, VK_TRUE};
+    rig_start_with(&rig, *state,
+                   (struct options){.extensions = {VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME},
+                                    .device_chain = &features});
+    PFN_vkCmdBeginTransformFeedbackEXT begin = DEVICE_CALL(rig.app, vkCmdBeginTransformFeedbackEXT);
+    PFN_vkCmdEndTransformFeedbackEXT end = DEVICE_CALL(rig.app, vkCmdEndTransformFeedbackEXT);
+    VkCommandBuffer commands = rig_begin(&rig);
+    rig_begin_pass(&rig, commands, rig_pipeline(&rig, (struct recipe){{FEEDBACK_VERT, WORK_FRAG}}));
+    DEVICE_CALL(rig.app, vkCmdBindTransformFeedbackBuffersEXT)
+    (commands, 0, 1, &rig.results, &(VkDeviceSize){4}, &(VkDeviceSize){256});
+    rig_push(&rig, commands, 5);
+    begin(commands, 0, 0, NULL, NULL);
+    rig_draw(&rig, commands, 0);
+    end(commands, 0, 0, NULL, NULL);
+
+    vkCmdBeginQuery(commands, rig.pool.handle, 1, 0);
+    begin(commands, 0, 0, NULL, NULL);
+    rig_draw(&rig, commands, -1);
+    vkCmdEndQuery(commands, rig.pool.handle, 1);
+    rig_draw(&rig, commands, -1);
+    end(commands, 0, 0, NULL, NULL);
+    rig_finish_pass(&rig, commands, 5, 0);
+    assert_int_equal(count_of(pool_read(&rig.pool, 0), "status"), MISSED);
+    expect_draw(&rig, 1, 5);
+    for (uint32_t i = 0; i < 6; i++)
+        assert_near(rig.computed->values[i] * 255, value_of_work(i % 3, 5), 1e-3);
+}
+
+static void test_a_conflicting_extension_leaves_the_device_untouched(void **state)
+{
+    struct rig rig = {0};
+    rig_start_with(&rig, *state,
+                   (struct options){.extensions = {"VK_EXT_descriptor_heap", "VK_KHR_maintenance5"}});
+    VkCommandBuffer commands = rig_begin(&rig);
+    rig_begin_pass(&rig, commands, rig_pipeline(&rig, (struct recipe){{WORK_VERT, WORK_FRAG}}));
+    rig_push(&rig, commands, 3);
+    rig_draw(&rig, commands, 0);
+    rig_finish_pass(&rig, commands, 3, 0);
+    assert_int_equal(count_of(pool_read(&rig.pool, 0), "status"), COUNTED | 32);
+}
+
+static void test_a_declined_module_costs_only_its_stage(void **state)
+{
+    struct rig rig = {0};
+    app_start_instance(*state, (struct options){.no_validation = true});
+    rig_init(&rig, *state, DRAWN);
+    VkCommandBuffer commands = rig_begin(&rig);
+    rig_begin_pass(&rig, commands, rig_pipeline(&rig, (struct recipe){{WORK_VERT, WIDE_FRAG}}));
+    rig_push(&rig, commands, 3);
+    rig_draw(&rig, commands, 0);
+    rig_finish_pass(&rig, commands, 3, 0);
+    struct result result = pool_read(&rig.pool, 0);
+    assert_int_equal(count_of(result, "status"), MISSED);
+    expect_work(result, "fs", (struct expected){0});
+    if (!rig_pads_vertices(&rig))
+        assert_near(ratio_of(result, "vs.alu_per_invocation"), 46.0 / 3, 1e-9);
+    assert_true(isnan(ratio_of(result, "vs.ops_share")));
+}
+
+/* VK_EXT_device_generated_commands, which the oldest headers lack. */
+struct token {
+    uint32_t sType;
+    const void *pNext;
+    uint32_t type;
+    const void *data;
+    uint32_t offset;
+};
+
+struct tokens_info {
+    uint32_t sType;
+    const void *pNext;
+    VkFlags flags, shaderStages;
+    uint32_t stride;
+    VkPipelineLayout layout;
+    uint32_t tokenCount;
+    const struct token *pTokens;
+};
+
+struct generated_info {
+    uint32_t sType;
+    const void *pNext;
+    VkShaderStageFlags shaderStages;
+    uint64_t executionSet, tokens, address, size, scratchAddress, scratchSize;
+    uint32_t maxSequenceCount;
+    uint64_t countAddress;
+    uint32_t maxDrawCount;
+};
+
+static VkDeviceAddress address_of(const struct app *app, VkBuffer buffer)
+{
+    return vkGetBufferDeviceAddress(
+        app->device,
+        &(VkBufferDeviceAddressInfo){VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, NULL, buffer});
+}
+
+/* A push of 7 loops, and a dispatch of 2 groups. */
+static struct generated_info generate_dispatch(const struct rig *rig, const void *chain)
+{
+    struct app *app = rig->app;
+    struct token tokens[] = {
+        {1000572007, NULL, 1, &(VkPushConstantRange){VK_SHADER_STAGE_COMPUTE_BIT, 0, 4}, 0},
+        {1000572007, NULL, 9, NULL, 4}};
+    struct tokens_info layout = {1000572006,          NULL, 1,     VK_SHADER_STAGE_COMPUTE_BIT, 16,
+                                 rig->compute_layout, 2,    tokens};
+    struct generated_info info = {
+        1000572004, chain, VK_SHADER_STAGE_COMPUTE_BIT, .size = 16, .scratchSize = 1 << 20, 1};
+    VkResult (*create)(VkDevice, const struct tokens_info *, const void *, uint64_t *) =
+        (__typeof__(create))vkGetDeviceProcAddr(app->device, "vkCreateIndirectCommandsLayoutEXT");
+    OK(create(app->device, &layout, NULL, &info.tokens));
+    app_own(app, vkGetDeviceProcAddr(app->device, "vkDestroyIndirectCommandsLayoutEXT"), info.tokens);
+
+    const VkBufferUsageFlags usage =
+        VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT;
+    struct dm_pipeline_flags2 scratch_usage = {(VkStructureType)1000470006, NULL,
+                                               usage | UINT64_C(0x80000000)};
+    VkBuffer commands, scratch;
+    memcpy(map_new_buffer(app, NULL, usage, &commands), (uint32_t[]){7, 2, 1, 1}, 16);
+    map_new_buffer(app, &scratch_usage, usage, &scratch);
+    info.address = address_of(app, commands);
+    info.scratchAddress = address_of(app, scratch);
+    return info;
+}
+
+static void test_generated_commands_run_the_original(void **state)
+{
+    skip_unless(!validation_is_above(), "the test relies on the layer to enable bufferDeviceAddress");
+    struct rig rig = {0};
+    struct {
+        uint32_t sType;
+        void *pNext;
+        VkBool32 features[2];
+    } usages = {1000470000, NULL, {VK_TRUE}}, generating = {1000572000, &usages, {VK_TRUE}};
+    rig_start_with(&rig, *state,
+                   (struct options){.extensions = {"VK_EXT_device_generated_commands", "VK_KHR_maintenance5"},
+                                    .device_chain = &generating});
+    struct {
+        uint32_t sType;
+        void *pNext;
+        VkPipeline pipeline;
+    } named = {1000572013, NULL, rig_pipeline(&rig, (struct recipe){{WORK_COMP}})};
+    struct generated_info info = generate_dispatch(&rig, &named);
+
+    VkCommandBuffer earlier = commands_begin(rig.app);
+    VkCommandBuffer commands =
+        commands_allocate(rig.app, rig.app->command_pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+    OK(vkBeginCommandBuffer(commands,
+                            &(VkCommandBufferBeginInfo){VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO}));
+    rig_bind_set(&rig, commands, VK_PIPELINE_BIND_POINT_COMPUTE, rig.compute_layout);
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, named.pipeline);
+    vkCmdPushConstants(commands, rig.compute_layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, 4, &(int32_t){2});
+    rig_dispatch(&rig, commands, 0, 1);
+    ((dm_preprocess_function)vkGetDeviceProcAddr(rig.app->device, "vkCmdPreprocessGeneratedCommandsEXT"))(
+        earlier, (void *)&info, commands);
+    vkCmdBeginQuery(commands, rig.pool.handle, 1, 0);
+    ((dm_execute_generated_function)vkGetDeviceProcAddr(rig.app->device, "vkCmdExecuteGeneratedCommandsEXT"))(
+        commands, VK_TRUE, (void *)&info);
+    vkCmdEndQuery(commands, rig.pool.handle, 1);
+    commands_run(rig.app, earlier);
+    commands_run(rig.app, commands);
+    expect_work(pool_read(&rig.pool, 0), "cs", (struct expected){RIG_GROUP, 2, 1});
+    assert_int_equal(count_of(pool_read(&rig.pool, 1), "status"), MISSED);
+    assert_int_equal(rig.computed->runs, 3 * RIG_GROUP);
+    assert_near(rig.computed->values[RIG_GROUP + 2] * 255, value_of_work(2, 7), 1e-3);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        APP_TEST(test_a_full_layout_runs_untouched_and_flagged),
+        APP_TEST(test_transform_feedback_pins_the_pipeline),
+        APP_TEST(test_a_conflicting_extension_leaves_the_device_untouched),
+        APP_TEST(test_a_declined_module_costs_only_its_stage),
+        APP_TEST(test_generated_commands_run_the_original),
+    };
+    setenv("DRAWMETER_SHADERS", "1", 1);
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
