@@ -162,15 +162,17 @@ static void add_heading(struct table *table, const char *name)
 
 static void write_row(struct table *table, const void *entry)
 {
-    char **lead = table->leads.items;
-    for (const struct field *field = table->fields; field->name; field++) {
-        put(table, *lead++);
-        put_field(table, field, entry);
-    }
-    for (uint32_t i = 0; i < table->column_count; i++) {
-        put(table, *lead++);
-        put_value(table, dm_record_has(entry, &table->columns[i]), table->columns[i].type,
-                  dm_record_values(entry)[i]);
+    const struct field *field = table->fields;
+    uint32_t column = 0;
+    DM_EACH (lead, &table->leads) {
+        put(table, *lead);
+        if (field->name) {
+            put_field(table, field++, entry);
+        } else if (column < table->column_count) {
+            put_value(table, dm_record_has(entry, &table->columns[column]), table->columns[column].type,
+                      dm_record_values(entry)[column]);
+            column++;
+        }
     }
     end_line(table);
 }

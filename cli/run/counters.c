@@ -104,6 +104,9 @@ static bool check_each(struct dm_inventory *inventory, const char *globs, struct
 {
     char *rest = dm_cli_need(dm_arena_printf(&inventory->arena, "%s", globs));
     for (const char *glob; (glob = strtok_r(rest, ",", &rest));) {
+        if (!strncmp(glob, "driver.", strlen("driver.")))
+            return DM_FAIL(error, "\"%s\" cannot be captured: the driver's own counters need its extension",
+                           glob);
         if (is_listed(inventory, glob) || is_long_id(inventory, glob))
             continue;
         if (needs_shaders(glob))

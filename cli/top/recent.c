@@ -58,7 +58,7 @@ static void add_frame(struct dm_recent *recent, const struct dm_capture_frame *f
     struct dm_top_window *window = &recent->filling;
     struct dm_top_rows later = {0};
     bool measured[DM_TOP_COLUMN_LIMIT] = {0};
-    recent->is_idle = true;
+    bool has_records = false;
     DM_EACH (row, &recent->pending.list) {
         struct dm_top_key key = row->key;
         if (key.frame > frame->frame) {
@@ -67,13 +67,13 @@ static void add_frame(struct dm_recent *recent, const struct dm_capture_frame *f
         }
         key.frame = 0;
         merge_row(&window->rows, key, row);
-        recent->is_idle = false;
+        has_records = true;
         for (size_t i = 0; i < DM_TOP_COLUMN_LIMIT; i++)
             measured[i] |= row->measured[i] > 0;
     }
     finish_rows(&recent->pending);
     recent->pending = later;
-    if (recent->is_idle)
+    if (!has_records)
         return;
 
     for (size_t i = 0; i < DM_TOP_COLUMN_LIMIT; i++)
@@ -102,6 +102,24 @@ bool dm_recent_read(struct dm_recent *recent)
             add_frame(recent, dm_entry_at(&entries, i));
     }
     return true;
+}
+
+void dm_recent_settle(struct dm_recent *recent)
+{
+    struct dm_top_window *shown = &recent->filled, *rest = &recent->filling;
+    if (!shown->frames || !rest->frames)
+        return;
+    DM_EACH (row, &rest->rows.list)
+        merge_row(&shown->rows, row->key, row);
+    for (size_t i = 0; i < DM_TOP_COLUMN_LIMIT; i++)
+        shown->measured[i] += rest->measured[i];
+    shown->frames += rest->frames;
+    shown->last = rest->last;
+    shown->time += rest->time;
+    shown->gpu_time += rest->gpu_time;
+    shown->slowest = DM_MAX(shown->slowest, rest->slowest);
+    finish_rows(&rest->rows);
+    *rest = (struct dm_top_window){0};
 }
 
 const struct dm_top_window *dm_recent_window(const struct dm_recent *recent)

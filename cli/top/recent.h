@@ -40,11 +40,12 @@ struct dm_recent {
     uint32_t positions[DM_TOP_COLUMN_LIMIT], column_count;
     struct dm_top_rows pending;
     struct dm_top_window filling, filled;
-    bool is_idle; /* The latest frame had no records. */
 };
 
 /* Takes in one block. False when there is none yet. */
 bool dm_recent_read(struct dm_recent *recent);
+/* When no more is coming: adds the window that is filling to the one that is shown. */
+void dm_recent_settle(struct dm_recent *recent);
 /* The latest full window, else the one that is filling. */
 const struct dm_top_window *dm_recent_window(const struct dm_recent *recent);
 /* Per frame for what adds up, else the mean of the records. NaN when it was not measured. */

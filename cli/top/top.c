@@ -15,6 +15,7 @@
 
 enum {
     REFRESH_MS = 250,
+    QUIET_REFRESHES = 4,
     BLOCKS_PER_REFRESH = 2000
 };
 
@@ -136,13 +137,18 @@ static void follow(const char *path, struct dm_recent *recent, struct dm_screen 
 {
     take_terminal();
     bool is_paused = false;
+    unsigned quiet = 0;
     while (!must_quit && (is_paused || dm_file_is_being_written(path)) &&
            !dm_reader_is_damaged(recent->reader)) {
         unsigned blocks = 0;
         while (!is_paused && blocks < BLOCKS_PER_REFRESH && dm_recent_read(recent))
             blocks++;
         bool is_behind = blocks == BLOCKS_PER_REFRESH;
-        screen->state = is_paused ? "paused" : is_behind ? "catching up" : recent->is_idle ? "idle" : "live";
+        quiet = blocks || is_paused ? 0 : quiet + 1;
+        bool is_idle = quiet >= QUIET_REFRESHES;
+        if (is_idle)
+            dm_recent_settle(recent);
+        screen->state = is_paused ? "paused" : is_behind ? "catching up" : is_idle ? "no new frames" : "live";
         screen->line_end = "\033[K\n";
         measure(screen);
         fputs("\033[H", stdout);
@@ -166,6 +172,7 @@ static void show(const char *path, struct dm_recent *recent, bool is_live)
     while (dm_recent_read(recent))
         dm_progress_show("Reading", dm_reader_progress(recent->reader));
     dm_progress_clear();
+    dm_recent_settle(recent);
     measure(&screen);
     screen.state = is_growing ? "live" : "ended";
     screen.line_end = "\n";

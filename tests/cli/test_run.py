@@ -34,6 +34,7 @@ class RunTest(Test):
             (["--counters", "gpu.time,fs.invocatons", *TOUCH], "did you mean fs.invocations?"),
             (["--counters", "overdraw", *TOUCH], "did you mean fs.overdraw?"),
             (["--counters", "ia.Set.vertices", *TOUCH], "unknown counter"),
+            (["--counters", "driver.*", *TOUCH], "cannot be captured"),
             (["--counters", ",", *TOUCH], "at least one"),
         ]:
             self.assertIn(message, self.drawmeter("run", *arguments, status=2).stderr)

@@ -28,12 +28,12 @@ class TopTest(Test):
     def test_the_latest_whole_frames_are_shown_per_frame(self):
         capture = game()
         add_frames(capture, range(50), sky="long ago")
-        add_frames(capture, range(50, 99))
-        capture.record(99 * MILLISECOND, 1, 1.0, frame=100, label="of the next frame")
-        add_frames(capture, [99])
+        add_frames(capture, range(50, 109))
+        capture.record(99 * MILLISECOND, 1, 1.0, frame=110, label="of the next frame")
+        add_frames(capture, [109])
         expected = [
             "game on Test GPU: ended",
-            "Frames 50-99: 100.0 fps, 10.00 ms (slowest 10.00), GPU 7.00 ms",
+            "Frames 50-109: 100.0 fps, 10.00 ms (slowest 10.00), GPU 7.00 ms",
             "",
             "Per frame records *gpu.time ia.vertices vs.reuse",
             "sky Draw 1 4 ms 6 1",
@@ -66,6 +66,7 @@ class TopTest(Test):
         terminal, capture, file = self.watch()
         add_frames(capture, range(50, 100), sky="clouds")
         file.write(capture.bytes[file.tell() : -5])
+        terminal.until(b"no new frames")
         terminal.press(b">")
         terminal.until(b"*ia.vertices")
         self.assertIn(b"trees", terminal.until(b"sky"))
