@@ -13,6 +13,7 @@ enum {
     WORK_OVERHEAD = 256, /* In the map and the allocator. */
     FEWEST_FRAMES_WITH_START_UP = 3,
     SHORT_HASH = 8,
+    PROGRESS_STEP = 4096,
 };
 
 static void find_parts(const struct dm_profile *profile, struct dm_column *column)
@@ -78,12 +79,17 @@ static void read_columns(struct dm_profile *profile)
 
 static bool next_block(struct dm_profile *profile, struct dm_entries *entries, const char *activity)
 {
-    bool has_more = dm_reader_next(profile->reader, entries);
-    if (has_more)
-        dm_progress_show(activity, dm_reader_progress(profile->reader));
-    else
+    if (!dm_reader_next(profile->reader, entries)) {
         dm_progress_clear();
-    return has_more;
+        return false;
+    }
+    /* Asking for the progress is a system call, and a block may hold a single entry. */
+    profile->unshown += entries->count;
+    if (profile->unshown >= PROGRESS_STEP) {
+        profile->unshown = 0;
+        dm_progress_show(activity, dm_reader_progress(profile->reader));
+    }
+    return true;
 }
 
 /* Returns the span of frames that have records. */

@@ -46,6 +46,7 @@ struct dm_profile {
     uint32_t column_count;
     int time_column;
     struct dm_frames frames;
+    uint32_t unshown;      /* Entries read since progress was shown. */
     uint64_t file_records; /* Within the frames asked for, start-up included. */
 
     struct dm_work_set work;

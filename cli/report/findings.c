@@ -203,8 +203,11 @@ static bool report_kind(struct dm_findings *findings, enum kind kind, struct dm_
                 dm_share(time * scale, dm_per_frame(profile, profile->total->time)).text);
     dm_line(document, "%s", kinds[kind].advice);
     dm_heading(document, dm_words("gpu.time|count|%s|work", kinds[kind].heading).text);
-    for (uint32_t i = 0; i < count && i < DM_MIN(EXAMPLES, report->top); i++)
-        add_example(report, kind, set->all.items[i], scale);
+    for (uint32_t i = 0; i < count && i < DM_MIN(EXAMPLES, report->top); i++) {
+        /* What is trifling beside the first example only distracts from it. */
+        if (100 * set->all.items[i]->cost >= set->all.items[0]->cost)
+            add_example(report, kind, set->all.items[i], scale);
+    }
     return true;
 }
 

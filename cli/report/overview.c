@@ -8,6 +8,10 @@
 /* A side that is busy for this much of the frame sets the frame rate. */
 static const double BUSY = 0.8;
 
+enum {
+    HITCH_FACTOR = 3
+};
+
 enum part {
     FRAME,
     GPU,
@@ -55,6 +59,22 @@ static void say_bound(json_t *document, const struct dm_spread parts[PART_COUNT]
         dm_line(document, "The GPU was not timed, so which side limits the frame rate is not known.");
 }
 
+/* A few long frames can outweigh all the others in the rankings, which the reader should know. */
+static void say_hitches(json_t *document, const struct dm_frames *frames, const struct dm_spread *spread)
+{
+    uint32_t count = 0;
+    double time = 0;
+    DM_EACH (frame, &frames->kept) {
+        if (dm_frame_duration(frame) > HITCH_FACTOR * spread->median.value) {
+            count++;
+            time += dm_frame_duration(frame);
+        }
+    }
+    if (count)
+        dm_line(document, "%" PRIu32 " frame%s took over %d times the median, and %s of all the time.", count,
+                count == 1 ? "" : "s", HITCH_FACTOR, dm_share(time, spread->mean.value * spread->count).text);
+}
+
 static void report_frame_times(struct dm_report *report)
 {
     static const char *const names[PART_COUNT] = {"frame",
@@ -79,6 +99,7 @@ static void report_frame_times(struct dm_report *report)
     dm_section(document, "Frame time");
     say_bound(document, parts);
     dm_line(document, "%.1f frames a second.", 1e9 / parts[FRAME].mean.value);
+    say_hitches(document, frames, &parts[FRAME]);
     if (frames->kept.count < frames->count)
         dm_line(document, "From a random sample of %" PRIu32 " frames.", frames->kept.count);
     dm_heading(document, "mean|p50|p90|p99|max|time");

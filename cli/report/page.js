@@ -72,9 +72,14 @@ function showSections() {
   element(byId("overview"), "h1", overview.title);
   if (sections[0]?.title === "Frame time") element(byId("overview"), "p", sections[0].lines[0], "verdict");
   for (const line of overview.lines) element(byId("overview"), "p", line);
+  element(byId("overview"), "nav").id = "findings";
   for (const { title, lines, rows } of sections) {
     const section = element(byId("sections"), "section", "", title.startsWith("Finding:") ? "finding" : "");
     element(section, "h2", title);
+    if (section.className) {
+      section.id = `finding-${byId("findings").children.length}`;
+      element(byId("findings"), "a", title.replace("Finding: ", "")).href = `#${section.id}`;
+    }
     for (const line of lines) element(section, "p", line);
     const body = element(element(section, "div", "", "scroller"), "table");
     rows.forEach((cells, rowIndex) => {
@@ -112,7 +117,7 @@ function ticks(low, high, count) {
 // One enormous frame would flatten the rest, so bars are cut a little above nearly all of them.
 function chartCeiling() {
   const times = Float64Array.from(summary.frames, ([, time, gpu]) => Math.max(time, gpu)).sort();
-  return Math.max(1, Math.min(times[times.length - 1], 3 * times[Math.floor(times.length * 0.95)]) * 1.08);
+  return Math.max(1, Math.min(times[times.length - 1], 3 * times[Math.floor(times.length * 0.9)]) * 1.08);
 }
 const ceiling = chartCeiling();
 
@@ -302,11 +307,11 @@ function tableColumns(isFrame) {
     works.some((each) => each.time) && { id: "gpu.time", unit: "ns", get: time },
     text("label"),
     text("name") || text("kind"),
-    text("pipeline"),
+    text("pipeline") || text("shaders"),
     text("pass", "place"),
     works.some((each) => each.status) && { id: "status", get: status, format: flags },
     ...counters,
-    text("shaders"),
+    text("pipeline") && text("shaders"),
   ].filter(Boolean);
 }
 
