@@ -22,8 +22,8 @@ static void find_parts(const struct dm_profile *profile, struct dm_column *colum
     static const char *const quotients[][3] = {
         {"vs.reuse", "ia.vertices", "vs.invocations"},
         {"fs.per_primitive", "fs.invocations", "clip.primitives_out"},
-        {".alu_per_invocation", ".alu_ops", ".invocations"},
-        {".texture_per_invocation", ".texture_ops", ".invocations"},
+        {".alu_per_invocation", ".alu_ops", ".counted_invocations"},
+        {".texture_per_invocation", ".texture_ops", ".counted_invocations"},
         {".alu_texture_ratio", ".alu_ops", ".texture_ops"},
     };
     for (size_t i = 0; i < DM_COUNT_OF(quotients); i++) {
@@ -117,12 +117,17 @@ static struct dm_frame_range survey(struct dm_profile *profile)
     return span;
 }
 
+static bool has_submits_for_frames(const struct dm_profile *profile)
+{
+    return !strcmp(dm_reader_fact(profile->reader, "frames_from"), "submit");
+}
+
 static void leave_out_start_up(struct dm_profile *profile, uint32_t last_with_records)
 {
     struct dm_frames *frames = &profile->frames;
     /* Submits are not repeats of one another, so the first may be the very work to be measured. */
     if (frames->range.is_given || frames->kept.count < FEWEST_FRAMES_WITH_START_UP ||
-        frames->kept.items[0].frame != 0 || !strcmp(dm_reader_fact(profile->reader, "frames_from"), "submit"))
+        frames->kept.items[0].frame != 0 || has_submits_for_frames(profile))
         return;
     uint32_t slow = profile->options.is_repeatable ? 0 : dm_frames_count_slow_start(frames);
     uint32_t count = DM_MAX(slow, 1);
@@ -140,6 +145,7 @@ bool dm_profile_open(struct dm_profile *profile, const char *path, const struct 
     read_columns(profile);
     struct dm_frame_range span = survey(profile);
     dm_reader_warn(profile->reader);
+    profile->gives_totals = !options->is_repeatable && has_submits_for_frames(profile);
 
     struct dm_frames *frames = &profile->frames;
     if (!profile->file_records && !frames->count)
@@ -201,6 +207,7 @@ static void add_record(struct dm_profile *profile, const struct dm_capture_recor
     }
     work->frame_time += time;
     work->time += time;
+    work->longest = DM_MAX(work->longest, time);
     work->records++;
     work->status |= record->status;
     profile->flagged += record->status != 0;

@@ -46,6 +46,8 @@ struct dm_profile {
     uint32_t column_count;
     int time_column;
     struct dm_frames frames;
+    /* Submits are too unlike one another to average, so "per frame" then means over all of them. */
+    bool gives_totals;
     uint32_t unshown;      /* Entries read since progress was shown. */
     uint64_t file_records; /* Within the frames asked for, start-up included. */
 
@@ -103,7 +105,12 @@ static inline void dm_sum_add(struct dm_sum *sum, const struct dm_column *column
 
 static inline double dm_per_frame(const struct dm_profile *profile, double sum)
 {
-    return sum / (double)profile->frames.count;
+    return profile->gives_totals ? sum : sum / (double)profile->frames.count;
+}
+
+static inline const char *dm_profile_basis(const struct dm_profile *profile)
+{
+    return profile->gives_totals ? "in all" : "per frame";
 }
 
 /* A count per frame, or a ratio. NaN when the column is -1 or was never measured. */

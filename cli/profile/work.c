@@ -13,6 +13,7 @@ void dm_work_add(struct dm_work *work, const struct dm_work *part, uint32_t colu
     work->status |= part->status;
     work->records += part->records;
     work->time += part->time;
+    work->longest = DM_MAX(work->longest, part->longest);
     work->cost += part->cost;
     for (uint32_t i = 0; i < column_count; i++) {
         work->sums[i].sum += part->sums[i].sum;

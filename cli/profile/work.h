@@ -25,7 +25,7 @@ struct dm_work {
     uint32_t frame; /* The latest. */
     uint8_t status; /* Of any record. */
     uint64_t records;
-    double time;
+    double time, longest;            /* Of all the records, and of one. */
     double frame_time, time_squares; /* The latest frame's time, and the squares of the earlier ones'. */
     double cost;                     /* For ranking; the caller's to set. */
     struct dm_sum sums[];

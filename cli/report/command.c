@@ -94,7 +94,7 @@ const struct dm_command dm_report_command = {
     .name = "report",
     .usage = "[--html OUT] [--frames A-B] [--top N] FILE",
     .summary = "Say where the time and the work of a capture went.",
-    .details = "  --html OUT    write one self-contained page, with charts and every draw, instead of text\n"
+    .details = "  --html OUT    write one self-contained page, with charts and a table, instead of text\n"
                "  --frames A-B  look at these frames; by default, all but start-up\n"
                "  --top N       rows in each ranking; 10 by default\n"
                "\n"

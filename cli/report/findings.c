@@ -197,9 +197,9 @@ static bool report_kind(struct dm_findings *findings, enum kind kind, struct dm_
     dm_section(document, "Finding: %s", kinds[kind].title);
     dm_line(document, "%s", kinds[kind].meaning);
     if (profile->total->time > 0)
-        dm_line(document, "Per frame: %s records and %s, which is %s of the GPU's time.",
+        dm_line(document, "They make %s records and %s %s, which is %s of the GPU's time.",
                 dm_quantity(records * scale, DM_UNIT_COUNT).text,
-                dm_quantity(time * scale, DM_UNIT_NANOSECONDS).text,
+                dm_quantity(time * scale, DM_UNIT_NANOSECONDS).text, dm_profile_basis(profile),
                 dm_share(time * scale, dm_per_frame(profile, profile->total->time)).text);
     dm_line(document, "%s", kinds[kind].advice);
     dm_heading(document, dm_words("gpu.time|count|%s|work", kinds[kind].heading).text);

@@ -9,7 +9,8 @@
 static const double BUSY = 0.8;
 
 enum {
-    HITCH_FACTOR = 3
+    HITCH_FACTOR = 3,
+    MOST_WITHOUT_NAMES = 5, /* Kinds of work that can be told apart by eye. */
 };
 
 enum part {
@@ -98,8 +99,10 @@ static void report_frame_times(struct dm_report *report)
 
     dm_section(document, "Frame time");
     say_bound(document, parts);
-    dm_line(document, "%.1f frames a second.", 1e9 / parts[FRAME].mean.value);
-    say_hitches(document, frames, &parts[FRAME]);
+    if (!report->profile.gives_totals) {
+        dm_line(document, "%.1f frames a second.", 1e9 / parts[FRAME].mean.value);
+        say_hitches(document, frames, &parts[FRAME]);
+    }
     if (frames->kept.count < frames->count)
         dm_line(document, "From a random sample of %" PRIu32 " frames.", frames->kept.count);
     dm_heading(document, "mean|p50|p90|p99|max|time");
@@ -126,8 +129,9 @@ static void say_caveats(struct dm_report *report)
                 frames->start_up_count == 1 ? "frame"
                                             : dm_words("%" PRIu32 " frames", frames->start_up_count).text,
                 dm_quantity((double)frames->start_up_time, DM_UNIT_NANOSECONDS).text);
-    if (!strcmp(dm_reader_fact(profile->reader, "frames_from"), "submit"))
-        dm_line(document, "The program did not present, so each submit counts as a frame.");
+    if (profile->gives_totals)
+        dm_line(document,
+                "The program did not present, so each submit counts as a frame, and values are totals.");
     const char *passes = dm_reader_fact(profile->reader, "passes");
     if (strtol(passes, NULL, 10) > 1)
         dm_line(document,
@@ -143,6 +147,17 @@ static void say_caveats(struct dm_report *report)
         dm_line(document, "Instrumentation slowed the work: take times from a capture without it.");
 }
 
+static void say_if_nameless(struct dm_report *report)
+{
+    DM_EACH (work, &report->profile.work.all) {
+        if ((*work)->key.label || (*work)->key.pipeline)
+            return;
+    }
+    if (report->profile.work.all.count > MOST_WITHOUT_NAMES)
+        dm_line(report->document,
+                "Nothing has a label or a name. Many engines set them in a debug build or with an option.");
+}
+
 void dm_report_overview(struct dm_report *report)
 {
     const struct dm_profile *profile = &report->profile;
@@ -156,6 +171,7 @@ void dm_report_overview(struct dm_report *report)
     dm_line(report->document, "%s, %" PRIu64 " records%s%s.", dm_profile_describe_frames(profile).text,
             profile->total->records, *per ? ", one per " : "", per);
     say_caveats(report);
+    say_if_nameless(report);
     report_frame_times(report);
 }
 
@@ -171,7 +187,7 @@ void dm_report_totals(struct dm_report *report)
         if (!is_meaningful || isnan(value) || value == 0)
             continue;
         if (!has_begun) {
-            dm_section(report->document, "Counters, per frame");
+            dm_section(report->document, "Counters, %s", dm_profile_basis(profile));
             dm_heading(report->document, "value|counter");
             has_begun = true;
         }

@@ -9,10 +9,9 @@
 #include "cli/command.h"
 
 enum {
-    /* A capture with more values than this keeps the records of only some frames, */
+    /* A capture with more values or frames than this keeps the records of only some frames. */
     VALUE_BUDGET = 6 << 20,
-    /* and a single enormous frame is cut here. */
-    VALUE_LIMIT = 48 << 20,
+    FRAME_BUDGET = 5000,
     FIXED_VALUES = 6,
 };
 
@@ -27,9 +26,10 @@ struct dm_page {
     FILE *file;
     const struct dm_profile *profile;
     const struct dm_foci *foci;
-    uint64_t one_in; /* Frames. */
-    uint64_t room;   /* Records. */
-    bool is_cut, is_in_chunk;
+    uint64_t one_in;          /* Frames. */
+    uint64_t budget, written; /* Records. One frame may use the whole budget, and is cut there. */
+    uint64_t in_frame;
+    bool is_in_chunk;
     uint32_t frame;
     uint64_t origin; /* Of times, which JavaScript could not hold whole. */
 };
@@ -61,12 +61,14 @@ struct dm_page *dm_page_create(const char *path, const struct dm_profile *profil
     }
     struct dm_page *page = dm_cli_need(malloc(sizeof(*page)));
     uint64_t width = FIXED_VALUES + profile->column_count;
-    *page = (struct dm_page){.path = path,
-                             .file = file,
-                             .profile = profile,
-                             .foci = foci,
-                             .one_in = profile->file_records * width / VALUE_BUDGET + 1,
-                             .room = VALUE_LIMIT / width};
+    *page = (struct dm_page){
+        .path = path,
+        .file = file,
+        .profile = profile,
+        .foci = foci,
+        .one_in =
+            DM_MAX(profile->file_records * width / VALUE_BUDGET, profile->frames.count / FRAME_BUDGET) + 1,
+        .budget = VALUE_BUDGET / width};
     const char *text = (const char *)template;
     fwrite(text, 1, (size_t)(strstr(text, DATA_MARK) - text), file);
     return page;
@@ -91,13 +93,16 @@ static bool is_wanted(const struct dm_page *page, uint32_t frame)
         return true;
     if (!typical && frame == page->profile->frames.range.first)
         return true;
+    /* Where frames differ greatly in size, chance may choose too much. */
+    if (page->written > 2 * page->budget && frame != page->frame)
+        return false;
     return dm_hash(&frame, sizeof(frame), 0) % page->one_in == 0;
 }
 
 static void end_chunk(struct dm_page *page)
 {
     if (page->is_in_chunk)
-        fputs("]</script>\n", page->file);
+        fprintf(page->file, "],\"count\":%" PRIu64 "}</script>\n", page->in_frame);
 }
 
 /* The page parses a frame's chunks only when that frame is chosen. */
@@ -105,20 +110,20 @@ void dm_page_visit(struct dm_page *page, const struct dm_capture_record *record,
 {
     if (!is_wanted(page, record->frame))
         return;
-    if (!page->room) {
-        page->is_cut = true;
-        return;
-    }
-    page->room--;
     FILE *file = page->file;
     if (!page->is_in_chunk || page->frame != record->frame) {
         end_chunk(page);
-        fprintf(file, "<script type=\"application/json\" data-frame=\"%" PRIu32 "\">[", record->frame);
+        fprintf(file, "<script type=\"application/json\" data-frame=\"%" PRIu32 "\">{\"values\":[",
+                record->frame);
+        page->in_frame = 0;
         page->is_in_chunk = true;
         page->frame = record->frame;
-    } else {
-        fputc(',', file);
     }
+    if (++page->in_frame > page->budget)
+        return;
+    page->written++;
+    if (page->in_frame > 1)
+        fputc(',', file);
     if (!page->origin)
         page->origin = record->begin;
     fprintf(file, "%" PRIu32 ",%u,%" PRIu32 ",%u", work->index, record->queue, record->pass, record->status);
@@ -192,8 +197,9 @@ static void write_summary(const struct dm_page *page, const struct dm_report *re
     const struct dm_capture_frame *typical = page->foci->typical.frame;
     write_json(file, "<script type=\"application/json\" id=\"summary\">{\"sections\":",
                json_incref(report->document));
-    fprintf(file, ",\"typical\":%" PRIu32 ",\"sampled\":%d,\"cut\":%d,\"frames\":[",
-            typical ? typical->frame : profile->frames.range.first, page->one_in > 1, page->is_cut);
+    fprintf(file, ",\"typical\":%" PRIu32 ",\"sampled\":%d,\"basis\":\"%s\",\"frames\":[",
+            typical ? typical->frame : profile->frames.range.first, page->one_in > 1,
+            dm_profile_basis(profile));
     DM_EACH (frame, &profile->frames.kept)
         fprintf(file, "%s[%" PRIu32 ",%.0f,%" PRIu64 "]", frame == profile->frames.kept.items ? "" : ",",
                 frame->frame, dm_frame_duration(frame), frame->gpu_time);

@@ -402,11 +402,13 @@ function chooseFrame(wanted) {
   const nearer = (best, frame) => (Math.abs(frame - wanted) < Math.abs(best - wanted) ? frame : best);
   state.frame = detailedFrames.length ? detailedFrames.reduce(nearer) : wanted;
   const parts = (chunks.get(state.frame) ?? []).map((chunk) => JSON.parse(chunk.textContent));
-  state.records = parts.length === 1 ? parts[0] : parts.flat();
+  state.records = parts.length === 1 ? parts[0].values : parts.flatMap((part) => part.values);
   state.count = state.records.length / stride;
   state.chosen = -1;
   const times = summary.frames.find(([frame]) => frame === state.frame);
-  byId("frame-title").textContent = `Frame ${state.frame}${times ? `: ${quantity(times[1], "ns")}` : ""}`;
+  const whole = parts.reduce((sum, part) => sum + part.count, 0);
+  const cut = whole > state.count ? ` (the first ${quantity(state.count)} of its ${quantity(whole)} records)` : "";
+  byId("frame-title").textContent = `Frame ${state.frame}${times ? `: ${quantity(times[1], "ns")}` : ""}${cut}`;
   buildLanes();
   drawChart();
   drawTimeline();
@@ -472,9 +474,10 @@ function listen() {
 }
 
 showSections();
+byId("scope").options[1].text = `All frames, ${summary.basis}`;
 byId("frames").hidden = !summary.frames.length;
-if (summary.sampled || summary.cut) {
-  const held = `Holds ${summary.cut ? "part of " : ""}the records of ${quantity(detailedFrames.length)} frames`;
+if (summary.sampled && detailedFrames.length < summary.frames.length) {
+  const held = `Holds the records of ${quantity(detailedFrames.length)} frames`;
   byId("frames-hint").textContent = `${held}; a click chooses the nearest. --frames gives others.`;
 }
 listen();

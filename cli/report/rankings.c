@@ -5,7 +5,8 @@
 #include "cli/report/report.h"
 
 enum {
-    LABEL_LIMIT = 1 << 14
+    LABEL_LIMIT = 1 << 14,
+    OUTLIER_FACTOR = 20,
 };
 
 static void consider_column(struct dm_report *report, int column)
@@ -65,7 +66,16 @@ void dm_report_name_cell(struct dm_report *report, const struct dm_work_key *key
     free(name);
 }
 
-static void add_figures(struct dm_report *report, const struct dm_work *work)
+/* Whether one execution outweighs the rest together, as when a driver compiles a pipeline at its first use.
+ */
+static bool has_outlier(const struct dm_work *work)
+{
+    double others = work->time - work->longest;
+    return work->records > 2 && work->longest > others &&
+           work->longest * (double)(work->records - 1) > OUTLIER_FACTOR * others;
+}
+
+static void add_figures(struct dm_report *report, const struct dm_work *work, bool shows_outliers)
 {
     const struct dm_profile *profile = &report->profile;
     json_t *document = report->document;
@@ -74,6 +84,12 @@ static void add_figures(struct dm_report *report, const struct dm_work *work)
     if (profile->total->time > 0)
         dm_quantity_cell(document, dm_per_frame(profile, work->time), DM_UNIT_NANOSECONDS);
     dm_quantity_cell(document, dm_per_frame(profile, (double)work->records), DM_UNIT_COUNT);
+    if (shows_outliers) {
+        dm_quantity_cell(document, work->longest, DM_UNIT_NANOSECONDS);
+        dm_quantity_cell(document,
+                         work->records > 1 ? (work->time - work->longest) / (double)(work->records - 1) : NAN,
+                         DM_UNIT_NANOSECONDS);
+    }
     for (uint32_t i = 0; i < report->why_count; i++)
         dm_quantity_cell(document, dm_work_value(profile, work, report->why[i]),
                          profile->columns[report->why[i]].unit);
@@ -90,17 +106,26 @@ static void add_ranking(struct dm_report *report, const char *title, const char 
         return;
     dm_work_set_sort(set);
     uint32_t shown = DM_MIN(set->all.count, report->top);
-    dm_section(document, "%s, per frame%s", title,
+    dm_section(document, "%s, %s%s", title, dm_profile_basis(profile),
                shown < set->all.count ? dm_words(" (%u of %u)", shown, set->all.count).text : "");
     if (profile->total->time <= 0)
         dm_line(document, "Nothing was timed, so the share is of %s.",
                 report->cost_column >= 0 ? profile->columns[report->cost_column].id : "records");
-    dm_heading(document, profile->total->time > 0 ? "share|gpu.time|count" : "share|count");
+    bool shows_outliers = false;
+    for (uint32_t i = 0; i < shown; i++)
+        shows_outliers |= has_outlier(set->all.items[i]) &&
+                          OUTLIER_FACTOR * set->all.items[i]->longest > profile->total->time;
+    if (shows_outliers)
+        dm_line(document,
+                "One execution outweighs all the others of its row, as when a driver compiles at first use.");
+    dm_heading(document, shows_outliers             ? "share|gpu.time|count|longest|mean of the rest"
+                         : profile->total->time > 0 ? "share|gpu.time|count"
+                                                    : "share|count");
     for (uint32_t i = 0; i < report->why_count; i++)
         dm_cell(document, "%s", profile->columns[report->why[i]].id);
     dm_cell(document, "%s", noun);
     for (uint32_t i = 0; i < shown; i++) {
-        add_figures(report, set->all.items[i]);
+        add_figures(report, set->all.items[i], shows_outliers);
         add_name(report, set->all.items[i]);
     }
 }

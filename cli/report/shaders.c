@@ -32,7 +32,7 @@ struct stage_columns {
 static struct stage_columns find_columns(const struct dm_profile *profile, const char *stage)
 {
     static const char *const suffixes[AMOUNT_COUNT] = {"alu_ops",  "texture_ops", "buffer_bytes_read",
-                                                       "branches", "atomics",     "invocations"};
+                                                       "branches", "atomics",     "counted_invocations"};
     struct stage_columns columns = {
         .written = dm_profile_column(profile, dm_words("%s.buffer_bytes_written", stage).text)};
     for (int i = 0; i < AMOUNT_COUNT; i++)
@@ -136,7 +136,7 @@ static double rank_shaders(struct dm_report *report, const struct stage_columns 
     }
     dm_work_set_sort(&shaders);
     if (shaders.all.count) {
-        dm_section(report->document, "Shaders by executed work, per frame");
+        dm_section(report->document, "Shaders by executed work, %s", dm_profile_basis(profile));
         dm_line(report->document,
                 "Shares and leanings are estimates: a texture operation weighs as %.0f ALU operations, a "
                 "buffer byte as %.0f.",
@@ -167,7 +167,7 @@ static void rank_draws(struct dm_report *report, const struct stage_columns colu
     }
     dm_work_set_sort(&draws);
 
-    dm_section(document, "Shader work by stage, per frame");
+    dm_section(document, "Shader work by stage, %s", dm_profile_basis(profile));
     dm_heading(document, "share|alu_ops|texture_ops|buffer bytes|leans on");
     for (uint32_t stage = 0; stage < STAGE_COUNT; stage++) {
         if (is_used[stage])

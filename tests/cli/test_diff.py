@@ -1,6 +1,7 @@
 """drawmeter diff."""
 
 import random
+import shutil
 
 import harness
 from capture_files import COUNT, NANOSECONDS
@@ -119,6 +120,18 @@ class Diff(harness.Test):
         self.assertIn("No change", self.diff(frames(4), frames(9), "--fail-over", "oa.B=0", **options))
         self.diff(frames(4), frames(1), "--fail-over", "oa.B=0", status=2, **options)
         self.assertIn("new has no value of oa.B", self.result.stderr)
+
+    def test_two_runs_of_a_real_program(self):
+        self.need(shutil.which("vkcube") and shutil.which("xvfb-run"), "vkcube or Xvfb is not installed")
+        self.need_plain_build()
+        for name, size in [("a", 100), ("b", 100), ("large", 200)]:
+            cube = f"vkcube --c 6 --width {size} --height {size}".split()
+            self.run_program("xvfb-run", "-a", harness.DRAWMETER, "run", "--shaders", "-o", name, "--", *cube)
+        limit = ["diff", "--fail-over", "fs.alu_ops=0"]
+        self.assertIn("No change in any count.", self.drawmeter(*limit, "a", "b").stdout)
+        change = section(self.drawmeter(*limit, "a", "large", status=1).stdout, "Limits")[1][3]
+        self.assertAlmostEqual(float(change.rstrip("%")), 300, delta=20)
+        self.assertIn(["36", "ia.vertices"], section(self.drawmeter("report", "a").stdout, "Counters"))
 
     def test_flags_are_told(self):
         text = self.diff(BASE, [[SKY, draw("Trees", status=1)]], "--fail-over", "fs.invocations=5")

@@ -84,6 +84,13 @@ class Text(Reporting):
         self.assertIn("Loading", self.report(frames, first=100))
         self.assertIn("Loading", self.report([frames[0], [], [], []]))
 
+    def test_submits_give_totals_and_a_first_use_stands_out(self):
+        frames = [[draw("Multiply", 500 * MS)]] + [[draw("Multiply", 2 * MS)]] * 10
+        rows = section(
+            self.report(frames, frames_from="submit"), "Costliest labels, with what they enclose, in all"
+        )
+        self.assertEqual(rows[2][:5], ["100.0%", "520 ms", "11", "500 ms", "2.00 ms"])
+
     def test_findings_give_their_evidence(self):
         frame = [
             *[draw("Smoke", fragments=125_000)] * 4,
@@ -138,9 +145,7 @@ class Text(Reporting):
         self.assertIn("frame", self.drawmeter("report", STORED).stdout)
 
     def test_shaders_stages_and_hot_spots(self):
-        names = (
-            "vs.alu_ops fs.alu_ops fs.texture_ops fs.invocations cs.buffer_bytes_read cs.buffer_bytes_written"
-        )
+        names = "vs.alu_ops fs.alu_ops fs.texture_ops fs.counted_invocations cs.buffer_bytes_read cs.buffer_bytes_written"
         frame = [
             ([100, 400, 0, 10, 0, 0], {"label": "Math", "shaders": "vs=11 fs=22"}),
             ([100, 40, 10, 10, 0, 0], {"label": "Blur", "shaders": "vs=11 fs=33"}),
@@ -265,7 +270,13 @@ class Page(Reporting):
         page = self.page(frames, timing=lambda n: {"duration": (90 if n == 61 else 10) * MS})
         chunks = dict(re.findall(r'data-frame="(\d+)">(.*?)</script>', page))
         self.assertTrue(10 < len(chunks) < 60, len(chunks))
-        self.assertEqual(len(json.loads(chunks["61"])), 10_000 * (6 + 8))
+        self.assertEqual(len(json.loads(chunks["61"])["values"]), 10_000 * (6 + 8))
+
+    def test_an_enormous_frame_is_cut_and_says_so(self):
+        page = self.page([[draw("Many", 100, repeat=25_000)] * 20])
+        chunk = json.loads(re.search(r'data-frame="0">(.*?)</script>', page)[1])
+        self.assertEqual(chunk["count"], 500_000)
+        self.assertEqual(len(chunk["values"]) // (6 + 8), (6 << 20) // (6 + 8))
 
 
 if __name__ == "__main__":
