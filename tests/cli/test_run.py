@@ -35,6 +35,7 @@ class RunTest(Test):
             (["--counters", "overdraw", *TOUCH], "did you mean fs.overdraw?"),
             (["--counters", "ia.Set.vertices", *TOUCH], "unknown counter"),
             (["--counters", "driver.*", *TOUCH], "cannot be captured"),
+            (["--counters", "fs.alu_ops", *TOUCH], "needs --shaders"),
             (["--counters", ",", *TOUCH], "at least one"),
         ]:
             self.assertIn(message, self.drawmeter("run", *arguments, status=2).stderr)

@@ -136,6 +136,10 @@ class WorkloadTest(Test):
         self.assertEqual(seen, [(frame, 6 * 2 * 3, 0) for frame in range(20)])
         self.assert_totals_agree(captures, range(20))
 
+    def test_vkcube_with_shader_counters(self):
+        draws = self.draws(self.compare("vkcube", "--c", "5", image=True, DRAWMETER_SHADERS="1")["draw"])
+        self.assertEqual([draw["fs.texture_ops"] > 0 for draw in draws], [True] * 5)
+
     def test_each_process_of_a_launcher_gets_its_own_file(self):
         self.need_program("vkcube")
         script = "vulkaninfo --summary; cd /; vkcube --c 4; vkcube --c 9"
