@@ -1,0 +1,1 @@
+target_sources(drawmeter_layer PRIVATE results.c snapshots.c)
