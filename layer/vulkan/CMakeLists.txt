@@ -35,7 +35,7 @@ add_library(drawmeter_vulkan OBJECT
     submission.c
     submit.c
     targets.c)
-target_link_libraries(drawmeter_vulkan PUBLIC drawmeter_capture drawmeter_tables)
+target_link_libraries(drawmeter_vulkan PUBLIC drawmeter_session drawmeter_tables)
 
 include(Layer)
 drawmeter_add_layer(drawmeter_layer ${PROJECT_BINARY_DIR})

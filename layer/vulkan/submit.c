@@ -226,7 +226,7 @@ static void warn_of_uncaptured(struct dm_capture *capture, const struct dm_batch
     for (uint32_t i = 0; i < batches->count; i++) {
         struct dm_batch batch = dm_batch_at(batches, i);
         for (uint32_t j = 0; j < dm_batch_size(batch); j++) {
-            if (!buffer_at(batch, j)->is_captured && capture->is_armed && dm_frames_is_capturing(capture))
+            if (!buffer_at(batch, j)->is_captured && capture->session.frame_is_chosen)
                 dm_warn("some work is missing from the capture: it is protected, on a queue that cannot be "
                         "measured, or was recorded before capture began");
         }

@@ -10,7 +10,7 @@
 
 static enum dm_granularity granularity(const struct dm_command_buffer *buffer)
 {
-    return buffer->device->capture->per;
+    return buffer->device->capture->session.per;
 }
 
 static void add_mark(struct dm_command_buffer *buffer, struct dm_mark mark)
@@ -67,7 +67,7 @@ void dm_marks_begin(struct dm_command_buffer *buffer, uint32_t family, VkCommand
     const struct dm_capture *capture = device->capture;
     /* One that can be resubmitted may be wanted at any later time. */
     bool is_wanted =
-        usage & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT ? capture->is_armed : !capture->is_over;
+        usage & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT ? capture->session.is_armed : !capture->session.is_over;
     if (!is_wanted || !dm_family_can_execute(device, family) ||
         !(buffer->recording = dm_recording_acquire(device)))
         return;

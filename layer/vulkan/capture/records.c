@@ -41,26 +41,12 @@ struct walk {
     uint64_t span_begin, cursor; /* Ticks: the open record has not yet been given the time between these. */
 };
 
-bool dm_step_rotates(const struct dm_selection *selection, const struct dm_step *step)
-{
-    DM_EACH (other, &selection->steps) {
-        if ((*other)->source == step->source && *other != step)
-            return true;
-    }
-    return false;
-}
-
-bool dm_step_runs_in(const struct dm_selection *selection, const struct dm_step *step, uint32_t frame)
-{
-    return step->pass == frame % selection->pass_count || !dm_step_rotates(selection, step);
-}
-
 bool dm_records_create(struct dm_device *device, struct dm_queue *queue)
 {
     const struct dm_capture *capture = device->capture;
     struct dm_records *records = queue->records = calloc(1, sizeof(*records));
     if (!records ||
-        !(records->selection = dm_selection_create(capture->columns.items, capture->columns.count)))
+        !(records->selection = dm_selection_create(capture->session.columns.items, capture->session.columns.count)))
         return false;
     uint32_t widest = 1;
     DM_EACH (step, &records->selection->steps) {
@@ -69,7 +55,7 @@ bool dm_records_create(struct dm_device *device, struct dm_queue *queue)
             records->portable = *step;
     }
     records->record.queue = (uint16_t)(queue - device->queues.items);
-    records->values = calloc(capture->columns.count + 1, sizeof(*records->values));
+    records->values = calloc(capture->session.columns.count + 1, sizeof(*records->values));
     records->scratch = calloc(widest, sizeof(*records->scratch));
     return records->values && records->scratch &&
            DM_RESERVE(&records->steps, records->selection->steps.count);
@@ -348,7 +334,7 @@ void dm_records_harvest(struct dm_reading *reading, struct dm_queue *queue)
         .reading = reading,
         .device = device,
         .records = records,
-        .per = device->capture->per,
+        .per = device->capture->session.per,
         .is_captured = execution->is_captured,
         .is_timed = execution->begin_time.views && execution->end_time.views,
     };
@@ -367,7 +353,7 @@ void dm_records_harvest(struct dm_reading *reading, struct dm_queue *queue)
     if (walk.is_timed) {
         walk.cursor = dm_read_timestamp(reading, execution->parts.items, execution->end_time);
         records->busy_time += dm_nanoseconds_between(reading, walk.first_ticks, walk.cursor);
-        dm_frames_add_gpu_time(device->capture, execution->frame, records->busy_time);
+        dm_session_note_gpu_time(&device->capture->session, execution->frame, records->busy_time);
     }
     if (walk.per != DM_PER_DRAW && records->has_work)
         settle_span(&walk);

@@ -1,7 +1,8 @@
 /* Joins the pieces that a queue ran into records. The caller holds the device's mutex. */
 #pragma once
 
-#include "layer/vulkan/capture/label_stack.h"
+#include "layer/session/label_stack.h"
+#include "layer/session/session.h"
 #include "layer/vulkan/deltas.h"
 
 /* False when memory ran out. */
@@ -14,7 +15,3 @@ struct dm_label_stack *dm_records_queue_labels(struct dm_queue *queue);
 void dm_records_harvest(struct dm_reading *reading, struct dm_queue *queue);
 /* Writes the record that is still open, if it is of this frame. */
 void dm_records_end_frame(struct dm_device *device, struct dm_queue *queue, uint32_t frame);
-
-/* Whether a step's source needs several passes, so that the step runs only in some frames. */
-bool dm_step_rotates(const struct dm_selection *selection, const struct dm_step *step);
-bool dm_step_runs_in(const struct dm_selection *selection, const struct dm_step *step, uint32_t frame);

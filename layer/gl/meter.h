@@ -1,0 +1,71 @@
+/*
+ * Measures ranges of one context with hidden queries.
+ *
+ * Statistics and samples are counted in segments, which open just before a draw and close at each edge of a
+ * range and before each query command of the application's. Segments and edges wait in one queue, in the
+ * order in which they were issued; a range is the difference of the running totals at its two edges. So
+ * ranges may overlap in any way.
+ */
+#pragma once
+
+#include "layer/gl/context.h"
+
+enum dm_gl_class {
+    DM_GL_DRAW,
+    DM_GL_CALL_LIST,
+    DM_GL_DISPATCH,
+    DM_GL_CLEAR,
+    DM_GL_TRANSFER,
+    DM_GL_BARRIER, /* This and what follows is no work to measure. */
+    DM_GL_BIND_PROGRAM,
+    DM_GL_BIND_FRAMEBUFFER,
+};
+
+/* Its owner sets the first four fields, and keeps it in place until it is done or cancelled. */
+struct dm_gl_range {
+    struct dm_selection *selection;
+    uint32_t frame; /* Chooses among passes. */
+    union dm_value *values;
+    void (*when_done)(struct dm_gl_context *context, struct dm_gl_range *range); /* Or NULL. */
+
+    enum {
+        DM_GL_UNUSED,
+        DM_GL_OPEN,
+        DM_GL_ENDED,
+        DM_GL_DONE
+    } state;
+    uint8_t status;
+    uint64_t begin, end; /* On CLOCK_MONOTONIC, once it is done; 0 when not timed. */
+
+    struct dm_gl_range *next_open;
+    uint32_t needs, partial, invalid; /* DM_INPUT bits. */
+    uint32_t held_steps;              /* Bits, by place among the selection's sources, of streams that it holds. */
+    bool has_streams;
+    uint32_t counted_pass;
+    uint64_t inputs[DM_PORTABLE_INPUT_COUNT];
+};
+
+/* False when memory ran out. */
+bool dm_gl_meter_create(struct dm_gl_context *context);
+/* Issues no GL command. Ranges that are left are cancelled. */
+void dm_gl_meter_destroy(struct dm_gl_context *context);
+bool dm_gl_is_measuring(const struct dm_gl_context *context);
+
+/* Gives GL_INVALID_OPERATION if a stream is taken and `needs_streams`, or GL_OUT_OF_MEMORY. */
+GLenum dm_gl_range_begin(struct dm_gl_context *context, struct dm_gl_range *range, bool needs_streams);
+void dm_gl_range_end(struct dm_gl_context *context, struct dm_gl_range *range);
+/* In any state. It becomes unused. */
+void dm_gl_range_cancel(struct dm_gl_context *context, struct dm_gl_range *range);
+/* Completes ranges as far as the GPU has come. It waits until `awaited`, if given, is done. */
+void dm_gl_collect(struct dm_gl_context *context, const struct dm_gl_range *awaited);
+/* Waits for every range that has ended. */
+void dm_gl_collect_all(struct dm_gl_context *context);
+uint32_t dm_gl_backlog(const struct dm_gl_context *context);
+
+void dm_gl_meter_command(struct dm_gl_context *context, enum dm_gl_class class);
+/* Whether a draw or a clear now would begin a render pass. */
+bool dm_gl_pass_is_new(struct dm_gl_context *context);
+void dm_gl_end_pass(struct dm_gl_context *context);
+void dm_gl_close_segments(struct dm_gl_context *context);
+/* Flags the open ranges: draws are about to go uncounted. */
+void dm_gl_miss_draws(struct dm_gl_context *context, const char *cause);

@@ -1,0 +1,131 @@
+#include "layer/session/session.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "base/thread.h"
+
+static bool add_column(struct dm_session *session, const struct dm_counter *counter)
+{
+    DM_EACH (column, &session->columns) {
+        if (*column == counter)
+            return true;
+    }
+    return DM_PUSH(&session->columns, counter);
+}
+
+static bool add_matches(struct dm_session *session, const struct dm_catalog *catalog, const struct dm_source *excluded, const char *glob)
+{
+    const struct dm_counter *exact = dm_catalog_find(catalog, glob);
+    if (exact && exact->source != excluded)
+        return add_column(session, exact);
+
+    bool matched = false, added = true;
+    DM_EACH (counter, &catalog->listed) {
+        if ((*counter)->source != excluded && !fnmatch(glob, (*counter)->info.id, 0)) {
+            matched = true;
+            added &= add_column(session, *counter);
+        }
+    }
+    if (!matched)
+        dm_warn("this device has no counter \"%s\" to capture", glob);
+    return added;
+}
+
+static bool choose_columns(struct dm_session *session, const struct dm_catalog *catalog, const struct dm_source *excluded, const char *globs)
+{
+    /* A source that perturbs is listed only when it was asked for, so it joins the default. */
+    const struct dm_counter *status = dm_catalog_find(catalog, "status");
+    bool added = true;
+    DM_EACH (counter, &catalog->listed) {
+        if (!*globs && ((*counter)->source == status->source || (*counter)->info.flags & DM_COUNTER_PERTURBING))
+            added &= add_column(session, *counter);
+    }
+    while (*(globs += strspn(globs, ", "))) {
+        char glob[DM_TEXT_LIMIT + 1];
+        size_t length = strcspn(globs, ", ");
+        snprintf(glob, sizeof(glob), "%.*s", (int)DM_MIN(length, DM_TEXT_LIMIT), globs);
+        added &= add_matches(session, catalog, excluded, glob);
+        globs += length;
+    }
+    /* No number goes without its status. */
+    return added && (!status || add_column(session, status));
+}
+
+bool dm_session_choose(struct dm_session *session, const struct dm_settings *settings, const struct dm_catalog *catalog,
+                       const struct dm_source *excluded, struct dm_error *error)
+{
+    const char *trigger = dm_setting_text(settings, DM_SETTING_TRIGGER);
+    session->per = (enum dm_granularity)dm_setting_number(settings, DM_SETTING_PER);
+    session->trigger = *trigger ? trigger : NULL;
+    if (!dm_frames_parse(&session->chosen_frames, dm_setting_text(settings, DM_SETTING_FRAMES), error))
+        return DM_FAIL_IN(error, "setting \"frames\"");
+    return choose_columns(session, catalog, excluded, dm_setting_text(settings, DM_SETTING_COUNTERS)) || DM_FAIL_MEMORY(error);
+}
+
+bool dm_step_rotates(const struct dm_selection *selection, const struct dm_step *step)
+{
+    DM_EACH (other, &selection->steps) {
+        if ((*other)->source == step->source && *other != step)
+            return true;
+    }
+    return false;
+}
+
+bool dm_step_runs_in(const struct dm_selection *selection, const struct dm_step *step, uint32_t frame)
+{
+    return step->pass == frame % selection->pass_count || !dm_step_rotates(selection, step);
+}
+
+static void write_facts(const struct dm_session *session, const struct dm_selection *selection, struct dm_session_device device)
+{
+    char pid[16], passes[16];
+    snprintf(pid, sizeof(pid), "%d", (int)getpid());
+    snprintf(passes, sizeof(passes), "%u", selection->pass_count);
+    const char *const granularities[] = {"draw", "pass", "label", "frame"};
+    const char *const facts[][2] = {
+        {"drawmeter", DRAWMETER_VERSION}, {"program", program_invocation_short_name}, {"pid", pid}, {"api", device.api},
+        {"device", device.name}, {"driver", device.driver}, {"per", granularities[session->per]}, {"passes", passes},
+        {"clock", device.has_host_clock ? "host" : "gpu"},
+    };
+    for (size_t i = 0; i < DM_COUNT_OF(facts); i++)
+        dm_writer_fact(session->writer, facts[i][0], facts[i][1]);
+}
+
+bool dm_session_open(struct dm_session *session, const struct dm_settings *settings, const struct dm_selection *selection,
+                     struct dm_session_device device, struct dm_error *error)
+{
+    uint32_t *passes = malloc((session->columns.count + 1) * sizeof(*passes));
+    if (!passes)
+        return DM_FAIL_MEMORY(error);
+    for (uint32_t i = 0; i < session->columns.count; i++)
+        passes[i] = DM_EVERY_PASS;
+    DM_EACH (step, &selection->steps) {
+        DM_EACH (output, &(*step)->outputs)
+            passes[output->position] = dm_step_rotates(selection, *step) ? (*step)->pass : DM_EVERY_PASS;
+    }
+    session->writer = dm_writer_create(dm_setting_text(settings, DM_SETTING_CAPTURE), error);
+    if (session->writer) {
+        write_facts(session, selection, device);
+        dm_writer_columns(session->writer, session->columns.items, passes, session->columns.count);
+        dm_session_begin_frame(session, 0, dm_now());
+        dm_inform("capturing into %s", dm_writer_path(session->writer));
+    }
+    if (session->writer && selection->pass_count > 1)
+        dm_warn("these counters need %u passes, which rotate across frames", selection->pass_count);
+    free(passes);
+    return session->writer;
+}
+
+void dm_session_finish(struct dm_session *session)
+{
+    if (session->writer) {
+        dm_writer_close(session->writer);
+        dm_writer_destroy(session->writer);
+    }
+    free(session->columns.items);
+    free(session->ended_frames.items);
+}
