@@ -8,28 +8,42 @@
 #include "base/arena.h"
 #include "base/array.h"
 #include "cli/command.h"
+#include "layer/gl/inspection.h"
 
 #define MANIFESTS "/vulkan/explicit_layer.d"
 
-const char *dm_data_directory(void)
+/* The first place is an installation's, and the second a build tree's. Gives the place, if it holds `file`. */
+static bool find_beside_command(const char *installed, const char *built, const char *file, char found[PATH_MAX])
 {
-    static const char *const places[] = {DM_DATA_FROM_BIN, "../share"};
-    static char found[PATH_MAX];
+    const char *const places[] = {installed, built};
     char command[PATH_MAX];
     if (!realpath("/proc/self/exe", command))
-        return NULL;
+        return false;
 
     const char *bin = dirname(command);
     struct dm_arena arena = {0};
     bool exists = false;
     for (size_t i = 0; !exists && i < DM_COUNT_OF(places); i++) {
-        const char *data = dm_cli_need(dm_arena_printf(&arena, "%s/%s", bin, places[i]));
-        const char *manifest =
-            dm_cli_need(dm_arena_printf(&arena, "%s" MANIFESTS "/VkLayer_DRAWMETER_perf.json", data));
-        exists = !access(manifest, R_OK) && realpath(data, found);
+        const char *place = dm_cli_need(dm_arena_printf(&arena, "%s/%s", bin, places[i]));
+        exists = !access(dm_cli_need(dm_arena_printf(&arena, "%s%s", place, file)), R_OK) && realpath(place, found);
     }
     dm_arena_finish(&arena);
-    return exists ? found : NULL;
+    return exists;
+}
+
+const char *dm_data_directory(void)
+{
+    static char found[PATH_MAX];
+    return find_beside_command(DM_DATA_FROM_BIN, "../share", MANIFESTS "/VkLayer_DRAWMETER_perf.json", found) ? found : NULL;
+}
+
+const char *dm_gl_library(struct dm_error *error)
+{
+    static char found[PATH_MAX];
+    if (find_beside_command(DM_LIB_FROM_BIN "/" DM_GL_LIBRARY, "../lib/" DM_GL_LIBRARY, "", found))
+        return found;
+    dm_error_set(error, DM_GL_LIBRARY " was not found; install Drawmeter again, with lib beside bin");
+    return NULL;
 }
 
 void dm_prepend_path(const char *variable, const char *entry, const char *if_unset)

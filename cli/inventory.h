@@ -24,6 +24,7 @@ struct dm_inventory {
 
 /* On failure the message also says what to do. */
 bool dm_inventory_add_vulkan(struct dm_inventory *inventory, struct dm_error *error);
+bool dm_inventory_add_gl(struct dm_inventory *inventory, struct dm_error *error);
 bool dm_inventory_add_table(struct dm_inventory *inventory, const char *name, struct dm_error *error);
 void dm_inventory_finish(struct dm_inventory *inventory);
 

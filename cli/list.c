@@ -46,6 +46,8 @@ static int print_json(const struct dm_inventory *inventory)
                 json_decref(array);
                 return dm_cli_fail("cannot write counter %s as JSON: %s", info->id, cause.text);
             }
+            if (device->driver)
+                json_object_set_new(object, "api", json_string(strstr(device->driver, "OpenGL") == device->driver ? "OpenGL" : "Vulkan"));
             dm_cli_need_memory(!json_array_append_new(array, object));
         }
     }
@@ -69,6 +71,17 @@ static int print_matches(struct dm_inventory *inventory, const char *glob, bool 
     return DM_EXIT_OK;
 }
 
+/* A machine may have only one of the two APIs. */
+static bool add_devices(struct dm_inventory *inventory, struct dm_error *error)
+{
+    struct dm_error unused;
+    bool has_vulkan = dm_inventory_add_vulkan(inventory, error);
+    bool has_gl = dm_inventory_add_gl(inventory, &unused);
+    if (has_gl && !has_vulkan)
+        dm_cli_warn("%s", error->message);
+    return has_vulkan || has_gl;
+}
+
 static int run(const struct dm_command *command, int argc, char **argv)
 {
     static const struct option options[] = {
@@ -87,7 +100,7 @@ static int run(const struct dm_command *command, int argc, char **argv)
     struct dm_inventory inventory = {0};
     struct dm_error error;
     bool found = table ? dm_inventory_add_table(&inventory, table, &error)
-                       : dm_inventory_add_vulkan(&inventory, &error);
+                       : add_devices(&inventory, &error);
     int status = found ? print_matches(&inventory, optind < argc ? argv[optind] : "*", as_json)
                        : dm_cli_fail("%s", error.message);
     dm_inventory_finish(&inventory);

@@ -23,6 +23,8 @@ struct dm_snapshot_source {
      */
     bool (*interpose)(struct dm_snapshot_source *source, struct dm_device *device,
                       const struct dm_device_request *request);
+    /* Optional: gives device->writer what is left, when the process exits with the device still open. */
+    void (*flush)(struct dm_slot_kind *kind);
     /* After dm_slot_kind_finish. */
     void (*close)(struct dm_slot_kind *kind);
     /*

@@ -3,6 +3,9 @@ import json
 from harness import LAYER, SOURCE, Test, main
 
 
+NO_EGL = {"__EGL_VENDOR_LIBRARY_FILENAMES": "/none"}
+
+
 class ListTest(Test):
     def test_json_describes_this_machine(self):
         counters = {c["id"]: c for c in json.loads(self.drawmeter("list", "--json").stdout)}
@@ -12,8 +15,8 @@ class ListTest(Test):
         self.assertTrue(all(c["description"] and "llvmpipe" in c["device"] for c in counters.values()))
 
     def test_a_glob_selects(self):
-        ids = [c["id"] for c in json.loads(self.drawmeter("list", "ia.*", "--json").stdout)]
-        self.assertEqual(ids, ["ia.vertices", "ia.primitives"])
+        ids = [(c["api"], c["id"]) for c in json.loads(self.drawmeter("list", "ia.*", "--json").stdout)]
+        self.assertEqual(ids, [(a, i) for a in ["Vulkan", "OpenGL"] for i in ["ia.vertices", "ia.primitives"]])
         self.assertIn('no counter matches "zz*"', self.drawmeter("list", "zz*").stderr)
 
     def test_a_table_needs_no_driver(self):
@@ -44,8 +47,9 @@ class DoctorTest(Test):
         self.assertIn("export DRAWMETER=1", self.drawmeter("doctor", DRAWMETER="yes").stdout)
 
     def test_no_driver_is_an_error(self):
-        result = self.drawmeter("doctor", status=2, VK_ICD_FILENAMES="/none")
-        self.assertIn("no Vulkan device", result.stderr)
+        result = self.drawmeter("doctor", status=2, VK_ICD_FILENAMES="/none", **NO_EGL)
+        self.assertIn("no Vulkan device", result.stdout)
+        self.assertIn("no OpenGL context", result.stdout)
 
 
 if __name__ == "__main__":

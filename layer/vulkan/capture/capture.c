@@ -72,6 +72,15 @@ static bool set_up(struct dm_device *device, struct dm_error *error)
     return is_open;
 }
 
+static void flush_sources(const struct dm_device *device)
+{
+    for (uint32_t i = 0; i < device->channel_count; i++) {
+        const struct dm_channel *channel = &device->channels[i];
+        if (channel->slots && channel->snapshot->flush)
+            channel->snapshot->flush(channel->slots);
+    }
+}
+
 /* Many programs exit without destroying their device. The driver may be half gone, so this waits for nothing.
  */
 static void stop_all(void)
@@ -82,6 +91,7 @@ static void stop_all(void)
         if (capture->process == getpid() && dm_scheduler_halt(capture->device)) {
             dm_session_end_all_frames(&capture->session);
             pthread_mutex_unlock(&capture->device->mutex);
+            flush_sources(capture->device);
             dm_writer_close(capture->device->writer);
         }
     }
