@@ -22,9 +22,9 @@ void dm_session_begin_frame(struct dm_session *session, uint32_t number, uint64_
     bool is_chosen_soon = false;
     for (uint32_t ahead = 0; ahead <= session->lead_frames; ahead++)
         is_chosen_soon |= dm_frames_contain(&session->chosen_frames, number + ahead);
-    session->is_armed = is_chosen_soon && session->triggered_frames;
-    session->is_over = dm_frames_are_past(&session->chosen_frames, number);
-    session->frame_is_chosen = dm_frames_contain(&session->chosen_frames, number) &&
+    session->is_armed = !session->is_over && is_chosen_soon && session->triggered_frames;
+    session->is_over |= dm_frames_are_past(&session->chosen_frames, number);
+    session->frame_is_chosen = !session->is_over && dm_frames_contain(&session->chosen_frames, number) &&
                                session->triggered_frames > DM_MIN(number, session->lead_frames);
 }
 
@@ -63,7 +63,8 @@ void dm_session_end_all_frames(struct dm_session *session)
     if (session->frame.stored.submits)
         dm_session_end_frame(session);
     write_frames(session, true);
-    session->frame_is_chosen = false;
+    session->frame_is_chosen = session->is_armed = false;
+    session->is_over = true;
 }
 
 static struct dm_pending_frame *find_frame(struct dm_session *session, uint32_t number)

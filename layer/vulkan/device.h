@@ -35,6 +35,7 @@ struct dm_device {
 
     _Atomic bool has_unknown_commands;
     _Atomic bool is_lost;
+    _Atomic bool is_exiting; /* Capture has been closed by the exit handler. */
     _Atomic uint32_t closed_gates;
     _Atomic uint32_t last_execution_id;
 

@@ -159,6 +159,9 @@ static void record_prologue(const struct dm_device *device, const struct dm_exec
 
 static void record_epilogue(const struct dm_device *device, const struct dm_execution *execution)
 {
+    /* Nobody will read this, and a layer below may have destroyed what our barriers need. */
+    if (device->is_exiting && !execution->runs.count)
+        return;
     VkCommandBuffer commands = execution->epilogue;
     const struct dm_block *block = execution->block;
     write_timestamp(device, execution, commands, execution->end_time);

@@ -365,6 +365,7 @@ bool dm_scheduler_halt(struct dm_device *device)
     force_gates(device, UINT64_MAX);
     device->worker_must_stop = true;
     device->can_gate = false;
+    device->is_exiting = true;
     pthread_cond_signal(&device->worker_wake);
     return true;
 }
