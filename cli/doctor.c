@@ -52,9 +52,11 @@ static int run(const struct dm_command *command, int argc, char **argv)
     struct dm_inventory inventory = {0};
     struct dm_error error;
     bool has_vulkan = dm_inventory_add_vulkan(&inventory, &error);
-    print_finding(&(struct dm_finding){"Vulkan", has_vulkan, has_vulkan ? "see the devices below" : error.message, NULL});
+    print_finding(&(struct dm_finding){"Vulkan", has_vulkan,
+                                       has_vulkan ? "see the devices below" : error.message, NULL});
     bool has_gl = dm_inventory_add_gl(&inventory, &error);
-    print_finding(&(struct dm_finding){"OpenGL", has_gl, has_gl ? "\"drawmeter run --gl\" turns it on" : error.message, NULL});
+    print_finding(&(struct dm_finding){"OpenGL", has_gl,
+                                       has_gl ? "\"drawmeter run --gl\" turns it on" : error.message, NULL});
     DM_EACH (device, &inventory.devices) {
         printf("\n%s (%s): %u counters\n", device->name, device->driver, device->counters.count);
         DM_EACH (finding, &device->findings)

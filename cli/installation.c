@@ -12,8 +12,10 @@
 
 #define MANIFESTS "/vulkan/explicit_layer.d"
 
-/* The first place is an installation's, and the second a build tree's. Gives the place, if it holds `file`. */
-static bool find_beside_command(const char *installed, const char *built, const char *file, char found[PATH_MAX])
+/* The first place is an installation's, and the second a build tree's. Gives the place, if it holds `file`.
+ */
+static bool find_beside_command(const char *installed, const char *built, const char *file,
+                                char found[PATH_MAX])
 {
     const char *const places[] = {installed, built};
     char command[PATH_MAX];
@@ -25,7 +27,8 @@ static bool find_beside_command(const char *installed, const char *built, const 
     bool exists = false;
     for (size_t i = 0; !exists && i < DM_COUNT_OF(places); i++) {
         const char *place = dm_cli_need(dm_arena_printf(&arena, "%s/%s", bin, places[i]));
-        exists = !access(dm_cli_need(dm_arena_printf(&arena, "%s%s", place, file)), R_OK) && realpath(place, found);
+        exists = !access(dm_cli_need(dm_arena_printf(&arena, "%s%s", place, file)), R_OK) &&
+                 realpath(place, found);
     }
     dm_arena_finish(&arena);
     return exists;
@@ -34,7 +37,9 @@ static bool find_beside_command(const char *installed, const char *built, const 
 const char *dm_data_directory(void)
 {
     static char found[PATH_MAX];
-    return find_beside_command(DM_DATA_FROM_BIN, "../share", MANIFESTS "/VkLayer_DRAWMETER_perf.json", found) ? found : NULL;
+    return find_beside_command(DM_DATA_FROM_BIN, "../share", MANIFESTS "/VkLayer_DRAWMETER_perf.json", found)
+               ? found
+               : NULL;
 }
 
 const char *dm_gl_library(struct dm_error *error)

@@ -22,25 +22,32 @@ static EGLDisplay open_display(void *egl)
 {
     PFNEGLINITIALIZEPROC initialize = EGL_CALL(PFNEGLINITIALIZEPROC, eglInitialize);
     PFNEGLGETPLATFORMDISPLAYPROC get_platform = EGL_CALL(PFNEGLGETPLATFORMDISPLAYPROC, eglGetPlatformDisplay);
-    EGLDisplay display = get_platform ? get_platform(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, NULL) : NULL;
+    EGLDisplay display =
+        get_platform ? get_platform(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, NULL) : NULL;
     if (display && initialize(display, NULL, NULL))
         return display;
     display = EGL_CALL(PFNEGLGETDISPLAYPROC, eglGetDisplay)(EGL_DEFAULT_DISPLAY);
     return display && initialize(display, NULL, NULL) ? display : NULL;
 }
 
-static bool inspect_api(struct dm_inventory *inventory, void *egl, EGLDisplay display, EGLenum api, dm_gl_inspect_function *inspect)
+static bool inspect_api(struct dm_inventory *inventory, void *egl, EGLDisplay display, EGLenum api,
+                        dm_gl_inspect_function *inspect)
 {
-    const struct dm_gl_inspection inspection = {inventory, add_device, dm_inventory_add_counter, dm_inventory_add_finding};
-    const EGLint wanted[] = {EGL_SURFACE_TYPE, 0, EGL_RENDERABLE_TYPE, api == EGL_OPENGL_API ? EGL_OPENGL_BIT : EGL_OPENGL_ES2_BIT, EGL_NONE};
+    const struct dm_gl_inspection inspection = {inventory, add_device, dm_inventory_add_counter,
+                                                dm_inventory_add_finding};
+    const EGLint wanted[] = {EGL_SURFACE_TYPE, 0, EGL_RENDERABLE_TYPE,
+                             api == EGL_OPENGL_API ? EGL_OPENGL_BIT : EGL_OPENGL_ES2_BIT, EGL_NONE};
     const EGLint version[] = {EGL_CONTEXT_CLIENT_VERSION, 2, EGL_NONE};
     PFNEGLMAKECURRENTPROC make_current = EGL_CALL(PFNEGLMAKECURRENTPROC, eglMakeCurrent);
     EGLConfig config;
     EGLint count = 0;
-    if (!EGL_CALL(PFNEGLBINDAPIPROC, eglBindAPI)(api) || !EGL_CALL(PFNEGLCHOOSECONFIGPROC, eglChooseConfig)(display, wanted, &config, 1, &count) || !count)
+    if (!EGL_CALL(PFNEGLBINDAPIPROC, eglBindAPI)(api) ||
+        !EGL_CALL(PFNEGLCHOOSECONFIGPROC, eglChooseConfig)(display, wanted, &config, 1, &count) || !count)
         return false;
-    EGLContext context = EGL_CALL(PFNEGLCREATECONTEXTPROC, eglCreateContext)(display, config, NULL, api == EGL_OPENGL_API ? NULL : version);
-    bool inspected = context && make_current(display, NULL, NULL, context) && inspect(display, context, &inspection);
+    EGLContext context = EGL_CALL(PFNEGLCREATECONTEXTPROC, eglCreateContext)(
+        display, config, NULL, api == EGL_OPENGL_API ? NULL : version);
+    bool inspected =
+        context && make_current(display, NULL, NULL, context) && inspect(display, context, &inspection);
     make_current(display, NULL, NULL, NULL);
     if (context)
         EGL_CALL(PFNEGLDESTROYCONTEXTPROC, eglDestroyContext)(display, context);
@@ -54,7 +61,8 @@ bool dm_inventory_add_gl(struct dm_inventory *inventory, struct dm_error *error)
         return false;
     void *egl = dlopen("libEGL.so.1", RTLD_LAZY);
     void *library = egl ? dlopen(path, RTLD_LAZY) : NULL;
-    dm_gl_inspect_function *inspect = library ? (dm_gl_inspect_function *)dlsym(library, "drawmeter_gl_inspect") : NULL;
+    dm_gl_inspect_function *inspect =
+        library ? (dm_gl_inspect_function *)dlsym(library, "drawmeter_gl_inspect") : NULL;
     if (!inspect)
         return DM_FAIL(error, "%s", dlerror());
 
@@ -63,5 +71,6 @@ bool dm_inventory_add_gl(struct dm_inventory *inventory, struct dm_error *error)
                                  inspect_api(inventory, egl, display, EGL_OPENGL_ES_API, inspect));
     if (display)
         EGL_CALL(PFNEGLTERMINATEPROC, eglTerminate)(display);
-    return inspected || DM_FAIL(error, "EGL gives no OpenGL context; install your GPU's EGL driver (libegl-mesa0 also runs on the CPU)");
+    return inspected || DM_FAIL(error, "EGL gives no OpenGL context; install your GPU's EGL driver "
+                                       "(libegl-mesa0 also runs on the CPU)");
 }

@@ -47,7 +47,9 @@ static int print_json(const struct dm_inventory *inventory)
                 return dm_cli_fail("cannot write counter %s as JSON: %s", info->id, cause.text);
             }
             if (device->driver)
-                json_object_set_new(object, "api", json_string(strstr(device->driver, "OpenGL") == device->driver ? "OpenGL" : "Vulkan"));
+                json_object_set_new(
+                    object, "api",
+                    json_string(strstr(device->driver, "OpenGL") == device->driver ? "OpenGL" : "Vulkan"));
             dm_cli_need_memory(!json_array_append_new(array, object));
         }
     }
@@ -99,8 +101,7 @@ static int run(const struct dm_command *command, int argc, char **argv)
 
     struct dm_inventory inventory = {0};
     struct dm_error error;
-    bool found = table ? dm_inventory_add_table(&inventory, table, &error)
-                       : add_devices(&inventory, &error);
+    bool found = table ? dm_inventory_add_table(&inventory, table, &error) : add_devices(&inventory, &error);
     int status = found ? print_matches(&inventory, optind < argc ? argv[optind] : "*", as_json)
                        : dm_cli_fail("%s", error.message);
     dm_inventory_finish(&inventory);

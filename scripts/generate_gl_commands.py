@@ -37,7 +37,10 @@ HANDLED = (
 # Commands that we supply ourselves, and that the driver may have too.
 OWN = r"\w*Perf(Query|Counter)\w*INTEL|\w*PerfMonitor\w*AMD"
 # Commands that we only call.
-CALLED = r"BindBuffer|GetFramebufferAttachmentParameteriv|GetAttachedShaders|GetShader(iv|Source)|GetObjectLabel|IsProgram"
+CALLED = (
+    r"BindBuffer|GetFramebufferAttachmentParameteriv|GetAttachedShaders|GetShader(iv|Source)|GetObjectLabel"
+    r"|IsProgram"
+)
 
 
 def row(command: Element) -> str | None:

@@ -2,11 +2,12 @@
 # shellcheck shell=bash disable=SC2034
 
 build_packages=(build-essential cmake ninja-build pkg-config glslang-tools libjansson-dev libvulkan-dev
-    libxxhash-dev libexpat1-dev libdrm-dev spirv-headers)
+    libxxhash-dev libexpat1-dev libdrm-dev spirv-headers libgl-dev libegl-dev)
 demo_packages=(mesa-vulkan-drivers)
 lint_packages=(clang-format clang-tidy git mypy python3 shellcheck)
 test_packages=(
     libcmocka-dev python3 vulkan-validationlayers mesa-vulkan-drivers
+    libegl-mesa0 libgl1-mesa-dri libgles2 libepoxy-dev glmark2-x11 glmark2-es2-x11 apitrace apitrace-tracers
     chromium-common # SwiftShader
     renderdoccmd python3-renderdoc vulkan-tools xvfb xauth iproute2
     qml-qt6 qml6-module-qtquick qml6-module-qtquick-window qml6-module-qtqml-workerscript qt6-qpa-plugins

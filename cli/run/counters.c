@@ -118,11 +118,13 @@ static bool check_each(struct dm_inventory *inventory, const char *globs, struct
     return true;
 }
 
-bool dm_check_counters(const char *globs, struct dm_error *error)
+bool dm_check_counters(const char *globs, bool has_gl, struct dm_error *error)
 {
     struct dm_inventory inventory = {0};
     /* The program may bring a driver of its own. */
     bool can_check = dm_inventory_add_vulkan(&inventory, error);
+    if (has_gl)
+        can_check |= dm_inventory_add_gl(&inventory, error);
     if (!can_check)
         dm_cli_warn("the counters were not checked: %s", error->message);
     bool known = !can_check || check_each(&inventory, globs, error);

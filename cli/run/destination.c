@@ -176,9 +176,9 @@ void dm_destination_review(struct dm_destination *destination, const char *progr
     else if (used_vulkan)
         dm_cli_warn("%s used Vulkan, but no GPU work was captured%s", program, hint);
     else
-        dm_cli_warn(
-            "%s never used Vulkan, so nothing was captured; if it should have, see \"drawmeter doctor\"",
-            program);
+        dm_cli_warn("%s never used Vulkan, so nothing was captured; OpenGL needs --gl, and \"drawmeter "
+                    "doctor\" checks the rest",
+                    program);
 
     if (!*destination->earlier)
         return;

@@ -12,6 +12,7 @@
 #include "layer/capture/choice.h"
 
 struct request {
+    bool has_gl;
     const char *output, *per, *counters, *frames, *trigger;
     char **program;
     struct dm_arena arena;
@@ -35,6 +36,7 @@ static void read_options(const struct dm_command *command, int argc, char **argv
         {"frames", required_argument, NULL, 'f'},
         {"trigger", required_argument, NULL, 't'},
         {"shaders", no_argument, NULL, 's'},
+        {"gl", no_argument, NULL, 'g'},
         DM_HELP_OPTION,
         {0},
     };
@@ -49,6 +51,8 @@ static void read_options(const struct dm_command *command, int argc, char **argv
             request->frames = optarg;
         else if (option == 't')
             request->trigger = optarg;
+        else if (option == 'g')
+            request->has_gl = true;
         else
             setenv("DRAWMETER_SHADERS", "1", 1);
     }
@@ -75,13 +79,25 @@ static bool check_options(const struct request *request, struct dm_error *error)
         return DM_FAIL(error, "--trigger needs a file's name");
     if (request->counters && !*request->counters)
         return DM_FAIL(error, "--counters needs at least one ID or glob");
-    return !request->counters || dm_check_counters(request->counters, error);
+    return !request->counters || dm_check_counters(request->counters, request->has_gl, error);
 }
 
 /* A setting that no option gives keeps what the environment says. */
 static void pass_on(const char *variable, const char *value)
 {
     dm_cli_need_memory(!value || !setenv(variable, value, 1));
+}
+
+/* It goes first, so that it sees the program's calls before any other interposer does. */
+static bool preload_gl(struct dm_error *error)
+{
+    const char *library = dm_gl_library(error);
+    if (library && strpbrk(library, " :"))
+        return DM_FAIL(error, "LD_PRELOAD cannot name %s, whose path has a space or a colon; move Drawmeter",
+                       library);
+    if (library)
+        dm_prepend_path("LD_PRELOAD", library, "");
+    return library;
 }
 
 static bool prepare_environment(struct request *request, struct dm_error *error)
@@ -99,6 +115,8 @@ static bool prepare_environment(struct request *request, struct dm_error *error)
     if (getenv("DRAWMETER_DISABLE"))
         return DM_FAIL(error,
                        "DRAWMETER_DISABLE is set, which keeps the layer out of every program; unset it");
+    if (request->has_gl && !preload_gl(error))
+        return false;
     return dm_data_directory() || dm_loader_finds_layer("VK_LAYER_DRAWMETER_perf_implicit") ||
            DM_FAIL(error, "Drawmeter's layer was not found; install it again, with lib and share beside bin");
 }
@@ -140,14 +158,15 @@ static int run(const struct dm_command *command, int argc, char **argv)
 
 const struct dm_command dm_run_command = {
     .name = "run",
-    .usage = "[--shaders] [--per draw|pass|label|frame] [--counters GLOBS] [--frames A-B] [--trigger FILE]\n"
-             "                     [-o FILE] -- PROGRAM...",
+    .usage = "[--gl] [--shaders] [--per draw|pass|label|frame] [--counters GLOBS] [--frames A-B]\n"
+             "                     [--trigger FILE] [-o FILE] -- PROGRAM...",
     .summary = "Run a program unchanged, and capture its GPU counters.",
     .details =
         "  -o FILE           where to write; by default PROGRAM.dmc, or the next free name\n"
         "  --per UNIT        what one record covers; by default a draw\n"
         "  --counters GLOBS  IDs or globs, separated by commas; see \"drawmeter list\"\n"
-        "  --shaders         also count the work that shaders execute, which slows them\n"
+        "  --gl              also capture OpenGL and OpenGL ES, and offer their counter extensions\n"
+        "  --shaders          also count the work that shaders execute, which slows them\n"
         "  --frames A-B      only these frames, counted from 0: 100-199 or 5,10-12,50-\n"
         "  --trigger FILE    capture only while FILE exists\n"
         "\n"

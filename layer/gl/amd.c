@@ -55,7 +55,8 @@ void glGenPerfMonitorsAMD(GLsizei n, GLuint *monitors)
     struct dm_gl_context *context = dm_amd_context();
     for (GLsizei i = 0, count = is_count(context, n) && monitors ? n : 0; i < count; i++) {
         struct monitor *monitor = calloc(1, sizeof(*monitor) + context->kind->catalog.listed.count);
-        if (!monitor || !dm_map_insert(&context->amd->monitors, context->amd->last_monitor + 1, (uintptr_t)monitor)) {
+        if (!monitor ||
+            !dm_map_insert(&context->amd->monitors, context->amd->last_monitor + 1, (uintptr_t)monitor)) {
             free(monitor);
             dm_gl_raise(context, GL_OUT_OF_MEMORY);
             return;
@@ -101,10 +102,12 @@ static GLenum begin_range(struct dm_gl_context *context, struct monitor *monitor
         drop_selection(monitor);
         return GL_OUT_OF_MEMORY;
     }
-    return monitor->range.selection->pass_count > 1 ? GL_INVALID_OPERATION : dm_gl_range_begin(context, &monitor->range, true);
+    return monitor->range.selection->pass_count > 1 ? GL_INVALID_OPERATION
+                                                    : dm_gl_range_begin(context, &monitor->range, true);
 }
 
-static bool select_native(struct dm_gl_context *context, struct monitor *monitor, GLboolean enable, GLuint group, GLint count, GLuint *counters)
+static bool select_native(struct dm_gl_context *context, struct monitor *monitor, GLboolean enable,
+                          GLuint group, GLint count, GLuint *counters)
 {
     dm_gl_take_error(context);
     if (!monitor->native) {
@@ -116,7 +119,8 @@ static bool select_native(struct dm_gl_context *context, struct monitor *monitor
     return !dm_gl_take_error(context);
 }
 
-static bool select_ours(struct dm_gl_context *context, struct monitor *monitor, GLboolean enable, const struct dm_amd_group *group, GLint count, const GLuint *counters)
+static bool select_ours(struct dm_gl_context *context, struct monitor *monitor, GLboolean enable,
+                        const struct dm_amd_group *group, GLint count, const GLuint *counters)
 {
     for (GLint i = 0; i < count; i++) {
         if (!counters || counters[i] >= group->count) {
@@ -129,7 +133,8 @@ static bool select_ours(struct dm_gl_context *context, struct monitor *monitor, 
     return true;
 }
 
-void glSelectPerfMonitorCountersAMD(GLuint monitor, GLboolean enable, GLuint group, GLint numCounters, GLuint *counterList)
+void glSelectPerfMonitorCountersAMD(GLuint monitor, GLboolean enable, GLuint group, GLint numCounters,
+                                    GLuint *counterList)
 {
     struct dm_gl_context *context = dm_amd_context();
     struct monitor *found = find_monitor(context, monitor);
@@ -201,7 +206,8 @@ static bool is_available(struct dm_gl_context *context, struct monitor *monitor)
 }
 
 /* Writes as many whole results as fit, and returns their words. With no `words`, it only measures. */
-static size_t write_ours(const struct dm_gl_context *context, const struct monitor *monitor, GLuint *words, size_t room)
+static size_t write_ours(const struct dm_gl_context *context, const struct monitor *monitor, GLuint *words,
+                         size_t room)
 {
     const union dm_value *value = monitor->range.values;
     size_t used = 0;
@@ -209,12 +215,14 @@ static size_t write_ours(const struct dm_gl_context *context, const struct monit
         for (GLuint counter = 0; counter < group->count; counter++) {
             if (!monitor->is_selected[group->first + counter])
                 continue;
-            bool is_real = context->kind->catalog.listed.items[group->first + counter]->info.type == DM_TYPE_FLOAT64;
+            bool is_real =
+                context->kind->catalog.listed.items[group->first + counter]->info.type == DM_TYPE_FLOAT64;
             GLuint result[4] = {(GLuint)(group - context->amd->groups.items), counter};
             size_t length = is_real ? 3 : 4;
             if (used + length > room)
                 return used;
-            memcpy(result + 2, is_real ? (const void *)&(float){(float)value->real} : value, (length - 2) * sizeof(GLuint));
+            memcpy(result + 2, is_real ? (const void *)&(float){(float)value->real} : value,
+                   (length - 2) * sizeof(GLuint));
             if (words)
                 memcpy(words + used, result, length * sizeof(GLuint));
             used += length;
@@ -224,11 +232,13 @@ static size_t write_ours(const struct dm_gl_context *context, const struct monit
     return used;
 }
 
-static size_t write_native(const struct dm_gl_context *context, const struct monitor *monitor, GLuint *words, size_t room)
+static size_t write_native(const struct dm_gl_context *context, const struct monitor *monitor, GLuint *words,
+                           size_t room)
 {
     GLint bytes = 0;
     if (monitor->native && room >= 3)
-        DM_NEXT(glGetPerfMonitorCounterDataAMD)(monitor->native, GL_PERFMON_RESULT_AMD, (GLsizei)(room * sizeof(GLuint)), words, &bytes);
+        DM_NEXT(glGetPerfMonitorCounterDataAMD)
+        (monitor->native, GL_PERFMON_RESULT_AMD, (GLsizei)(room * sizeof(GLuint)), words, &bytes);
     size_t length = (size_t)bytes / sizeof(GLuint);
     for (size_t at = 0, next; at + 2 < length; at = next) {
         next = at + 2 + dm_amd_native_size(words[at], words[at + 1]) / sizeof(GLuint);
@@ -240,11 +250,13 @@ static size_t write_native(const struct dm_gl_context *context, const struct mon
     return length;
 }
 
-void glGetPerfMonitorCounterDataAMD(GLuint monitor, GLenum pname, GLsizei dataSize, GLuint *data, GLint *bytesWritten)
+void glGetPerfMonitorCounterDataAMD(GLuint monitor, GLenum pname, GLsizei dataSize, GLuint *data,
+                                    GLint *bytesWritten)
 {
     struct dm_gl_context *context = dm_amd_context();
     struct monitor *found = find_monitor(context, monitor);
-    bool is_known = pname == GL_PERFMON_RESULT_AVAILABLE_AMD || pname == GL_PERFMON_RESULT_SIZE_AMD || pname == GL_PERFMON_RESULT_AMD;
+    bool is_known = pname == GL_PERFMON_RESULT_AVAILABLE_AMD || pname == GL_PERFMON_RESULT_SIZE_AMD ||
+                    pname == GL_PERFMON_RESULT_AMD;
     if (found && (!data || !is_known))
         dm_gl_raise(context, data ? GL_INVALID_ENUM : GL_INVALID_OPERATION);
     if (!found || !data || !is_known)
@@ -252,7 +264,8 @@ void glGetPerfMonitorCounterDataAMD(GLuint monitor, GLenum pname, GLsizei dataSi
 
     size_t room = dataSize > 0 ? (size_t)dataSize / sizeof(GLuint) : 0, used = DM_MIN(room, 1);
     if (room && pname == GL_PERFMON_RESULT_SIZE_AMD && found->has_run) {
-        *data = (GLuint)(write_ours(context, found, NULL, SIZE_MAX) * sizeof(GLuint)) + (found->native ? native_fact(found, pname) : 0);
+        *data = (GLuint)(write_ours(context, found, NULL, SIZE_MAX) * sizeof(GLuint)) +
+                (found->native ? native_fact(found, pname) : 0);
     } else if (room && pname == GL_PERFMON_RESULT_AMD && is_available(context, found)) {
         used = write_ours(context, found, data, room);
         used += write_native(context, found, data + used, room - used);

@@ -52,7 +52,8 @@ const struct dm_amd_group *dm_amd_group(struct dm_gl_context *context, GLuint id
     return NULL;
 }
 
-static const struct dm_counter_info *find_counter(struct dm_gl_context *context, const struct dm_amd_group *group, GLuint id)
+static const struct dm_counter_info *find_counter(struct dm_gl_context *context,
+                                                  const struct dm_amd_group *group, GLuint id)
 {
     if (id < group->count)
         return &context->kind->catalog.listed.items[group->first + id]->info;
@@ -85,11 +86,13 @@ void glGetPerfMonitorGroupsAMD(GLint *numGroups, GLsizei groupsSize, GLuint *gro
         give_ids(context->amd->groups.count, numGroups, groupsSize, groups);
 }
 
-void glGetPerfMonitorCountersAMD(GLuint group, GLint *numCounters, GLint *maxActiveCounters, GLsizei counterSize, GLuint *counters)
+void glGetPerfMonitorCountersAMD(GLuint group, GLint *numCounters, GLint *maxActiveCounters,
+                                 GLsizei counterSize, GLuint *counters)
 {
     const struct dm_amd_group *found = dm_amd_group(dm_amd_context(), group);
     if (found && !found->source) {
-        DM_NEXT(glGetPerfMonitorCountersAMD)(found->native, numCounters, maxActiveCounters, counterSize, counters);
+        DM_NEXT(glGetPerfMonitorCountersAMD)
+        (found->native, numCounters, maxActiveCounters, counterSize, counters);
     } else if (found) {
         give_ids(found->count, numCounters, counterSize, counters);
         give_ids(found->count, maxActiveCounters, 0, NULL);
@@ -105,13 +108,15 @@ void glGetPerfMonitorGroupStringAMD(GLuint group, GLsizei bufSize, GLsizei *leng
         give_text(found->source->name, bufSize, length, groupString);
 }
 
-void glGetPerfMonitorCounterStringAMD(GLuint group, GLuint counter, GLsizei bufSize, GLsizei *length, GLchar *counterString)
+void glGetPerfMonitorCounterStringAMD(GLuint group, GLuint counter, GLsizei bufSize, GLsizei *length,
+                                      GLchar *counterString)
 {
     struct dm_gl_context *context = dm_amd_context();
     const struct dm_amd_group *found = dm_amd_group(context, group);
     if (found && !found->source)
         DM_NEXT(glGetPerfMonitorCounterStringAMD)(found->native, counter, bufSize, length, counterString);
-    const struct dm_counter_info *info = found && found->source ? find_counter(context, found, counter) : NULL;
+    const struct dm_counter_info *info =
+        found && found->source ? find_counter(context, found, counter) : NULL;
     if (info)
         give_text(info->id, bufSize, length, counterString);
 }
@@ -122,7 +127,8 @@ void glGetPerfMonitorCounterInfoAMD(GLuint group, GLuint counter, GLenum pname, 
     const struct dm_amd_group *found = dm_amd_group(context, group);
     if (found && !found->source)
         DM_NEXT(glGetPerfMonitorCounterInfoAMD)(found->native, counter, pname, data);
-    const struct dm_counter_info *info = found && found->source ? find_counter(context, found, counter) : NULL;
+    const struct dm_counter_info *info =
+        found && found->source ? find_counter(context, found, counter) : NULL;
     if (!info)
         return;
 

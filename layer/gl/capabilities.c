@@ -16,7 +16,8 @@ static bool has_extension(const struct dm_gl_kind *kind, const char *name)
 {
     if (kind->version >= 30) {
         GLint index = dm_gl_integer(GL_NUM_EXTENSIONS);
-        while (index && strcmp((const char *)DM_NEXT(glGetStringi)(GL_EXTENSIONS, (GLuint)index - 1), name) != 0)
+        while (index &&
+               strcmp((const char *)DM_NEXT(glGetStringi)(GL_EXTENSIONS, (GLuint)index - 1), name) != 0)
             index--;
         return index;
     }
@@ -36,11 +37,19 @@ static bool desktop_has(const struct dm_gl_kind *kind, int version, const char *
 static struct dm_gl_queries find_queries(const struct dm_gl_kind *kind)
 {
     if (kind->has_disjoint)
-        return (struct dm_gl_queries){DM_NEXT(glGenQueriesEXT), DM_NEXT(glBeginQueryEXT), DM_NEXT(glEndQueryEXT),
-            DM_NEXT(glQueryCounterEXT), DM_NEXT(glGetQueryivEXT), DM_NEXT(glGetQueryObjectuivEXT), DM_NEXT(glGetQueryObjectui64vEXT),
-            kind->version >= 30 ? DM_NEXT(glGetInteger64v) : DM_NEXT(glGetInteger64vEXT)};
-    return (struct dm_gl_queries){DM_NEXT(glGenQueries), DM_NEXT(glBeginQuery), DM_NEXT(glEndQuery), DM_NEXT(glQueryCounter),
-        DM_NEXT(glGetQueryiv), DM_NEXT(glGetQueryObjectuiv), DM_NEXT(glGetQueryObjectui64v), DM_NEXT(glGetInteger64v)};
+        return (struct dm_gl_queries){DM_NEXT(glGenQueriesEXT),
+                                      DM_NEXT(glBeginQueryEXT),
+                                      DM_NEXT(glEndQueryEXT),
+                                      DM_NEXT(glQueryCounterEXT),
+                                      DM_NEXT(glGetQueryivEXT),
+                                      DM_NEXT(glGetQueryObjectuivEXT),
+                                      DM_NEXT(glGetQueryObjectui64vEXT),
+                                      kind->version >= 30 ? DM_NEXT(glGetInteger64v)
+                                                          : DM_NEXT(glGetInteger64vEXT)};
+    return (struct dm_gl_queries){
+        DM_NEXT(glGenQueries),          DM_NEXT(glBeginQuery),   DM_NEXT(glEndQuery),
+        DM_NEXT(glQueryCounter),        DM_NEXT(glGetQueryiv),   DM_NEXT(glGetQueryObjectuiv),
+        DM_NEXT(glGetQueryObjectui64v), DM_NEXT(glGetInteger64v)};
 }
 
 static bool has_bits(const struct dm_gl_queries *queries, GLenum target)
@@ -61,10 +70,13 @@ static uint32_t supplied_inputs(const struct dm_gl_kind *kind, const struct dm_g
         inputs |= DM_OCCLUSION_INPUTS & ~(kind->version >= 30 ? 0 : DM_INPUT(DM_IN_COLOR_BYTES));
     if (!has_timers || !desktop_has(kind, 46, "GL_ARB_pipeline_statistics_query"))
         return inputs;
-    return inputs | DM_INPUTS(DM_IN_IA_VERTICES, DM_IN_VS_INVOCATIONS) | DM_INPUTS(DM_IN_CLIP_IN, DM_IN_FS_INVOCATIONS) |
-           DM_INPUT(DM_IN_TARGET_PIXELS) | (has_compute ? DM_INPUT(DM_IN_CS_INVOCATIONS) : 0) |
+    return inputs | DM_INPUTS(DM_IN_IA_VERTICES, DM_IN_VS_INVOCATIONS) |
+           DM_INPUTS(DM_IN_CLIP_IN, DM_IN_FS_INVOCATIONS) | DM_INPUT(DM_IN_TARGET_PIXELS) |
+           (has_compute ? DM_INPUT(DM_IN_CS_INVOCATIONS) : 0) |
            (kind->version >= 32 ? DM_INPUTS(DM_IN_GS_INVOCATIONS, DM_IN_GS_PRIMITIVES) : 0) |
-           (desktop_has(kind, 40, "GL_ARB_tessellation_shader") ? DM_INPUTS(DM_IN_TCS_PATCHES, DM_IN_TES_INVOCATIONS) : 0);
+           (desktop_has(kind, 40, "GL_ARB_tessellation_shader")
+                ? DM_INPUTS(DM_IN_TCS_PATCHES, DM_IN_TES_INVOCATIONS)
+                : 0);
 }
 
 static void describe(struct dm_gl_kind *kind, struct dm_gl_queries *queries)
@@ -73,8 +85,10 @@ static void describe(struct dm_gl_kind *kind, struct dm_gl_queries *queries)
     const char *number = version + strcspn(version, "0123456789");
     kind->is_es = strstr(version, "OpenGL ES") == version;
     kind->version = strlen(number) > 2 ? (number[0] - '0') * 10 + number[2] - '0' : 0;
-    kind->is_core = kind->is_es || (kind->version >= 32 ? dm_gl_integer(GL_CONTEXT_PROFILE_MASK) & GL_CONTEXT_CORE_PROFILE_BIT
-                                                        : kind->version == 31 && !has_extension(kind, "GL_ARB_compatibility"));
+    kind->is_core =
+        kind->is_es ||
+        (kind->version >= 32 ? dm_gl_integer(GL_CONTEXT_PROFILE_MASK) & GL_CONTEXT_CORE_PROFILE_BIT
+                             : kind->version == 31 && !has_extension(kind, "GL_ARB_compatibility"));
     kind->has_disjoint = kind->is_es && has_extension(kind, "GL_EXT_disjoint_timer_query");
     kind->has_query_buffers = desktop_has(kind, 44, "GL_ARB_query_buffer_object");
     kind->has_labels = has_extension(kind, "GL_KHR_debug");
@@ -105,7 +119,8 @@ const struct dm_gl_kind *dm_gl_examine(struct dm_gl_queries *queries)
         return NULL;
     describe(fresh, queries);
 
-    const size_t start = offsetof(struct dm_gl_kind, is_es), size = offsetof(struct dm_gl_kind, portable) - start;
+    const size_t start = offsetof(struct dm_gl_kind, is_es),
+                 size = offsetof(struct dm_gl_kind, portable) - start;
     pthread_mutex_lock(&mutex);
     struct dm_gl_kind *kind = kinds;
     while (kind && memcmp((char *)kind + start, (char *)fresh + start, size) != 0)

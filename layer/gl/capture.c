@@ -11,7 +11,9 @@
 #include "layer/session/session.h"
 
 /* A program that never ends a frame still has its results read. */
-enum { BACKLOG_LIMIT = 1 << 16 };
+enum {
+    BACKLOG_LIMIT = 1 << 16
+};
 
 struct record {
     struct dm_gl_range range;
@@ -53,7 +55,8 @@ static void finish_at_exit(void)
     if (process != getpid())
         return;
     /* Closing an X display takes its context away without a call that we see. */
-    if (context && (context->is_egl ? DM_NEXT(eglGetCurrentContext) : DM_NEXT(glXGetCurrentContext))() == context->handle)
+    if (context && (context->is_egl ? DM_NEXT(eglGetCurrentContext) : DM_NEXT(glXGetCurrentContext))() ==
+                       context->handle)
         dm_gl_capture_drain(context);
     if (!pthread_mutex_trylock(&mutex)) {
         dm_session_end_all_frames(&session);
@@ -66,14 +69,16 @@ static void finish_at_exit(void)
 static bool join_session(struct dm_gl_context *context, struct dm_error *error)
 {
     struct dm_gl_capture *capture = context->capture;
-    if (!session.writer && !dm_session_choose(&session, dm_gl_settings(), &context->kind->catalog, NULL, error))
+    if (!session.writer &&
+        !dm_session_choose(&session, dm_gl_settings(), &context->kind->catalog, NULL, error))
         return false;
     capture->queue = queue_count++;
     capture->selection = dm_selection_create(session.columns.items, session.columns.count);
     if (!capture->selection || session.writer)
         return capture->selection || DM_FAIL_MEMORY(error);
 
-    struct dm_session_device device = {context->kind->is_es ? "OpenGL ES" : "OpenGL", dm_gl_string(GL_RENDERER), dm_gl_string(GL_VERSION), true};
+    struct dm_session_device device = {context->kind->is_es ? "OpenGL ES" : "OpenGL",
+                                       dm_gl_string(GL_RENDERER), dm_gl_string(GL_VERSION), true};
     if (!dm_session_open(&session, dm_gl_settings(), capture->selection, device, error))
         return false;
     dm_writer_fact(session.writer, "frames_from", has_swapped ? "present" : "submit");
@@ -119,7 +124,8 @@ static void write_record(struct dm_gl_context *context, struct dm_gl_range *rang
     record->stored.end = range->end;
     record->stored.status = range->status;
     dm_writer_record(session.writer, &record->stored, record->values);
-    capture->busy_time = (capture->busy_frame == range->frame ? capture->busy_time : 0) + range->inputs[DM_IN_TIME];
+    capture->busy_time =
+        (capture->busy_frame == range->frame ? capture->busy_time : 0) + range->inputs[DM_IN_TIME];
     capture->busy_frame = range->frame;
     leave_frame(capture, record);
 }
@@ -144,13 +150,16 @@ static struct record *take_record(struct dm_gl_capture *capture)
     return record;
 }
 
-static void identify_action(struct dm_gl_context *context, struct dm_capture_record *stored, enum dm_gl_class class, enum dm_gl_function function)
+static void identify_action(struct dm_gl_context *context, struct dm_capture_record *stored,
+                            enum dm_gl_class class, enum dm_gl_function function)
 {
     struct dm_gl_capture *capture = context->capture;
     if (!function_names[function])
         function_names[function] = dm_writer_string(session.writer, dm_gl_function_name(function));
     stored->name = function_names[function];
-    stored->kind = class <= DM_GL_CALL_LIST ? DM_RECORD_DRAW : class == DM_GL_DISPATCH ? DM_RECORD_DISPATCH : DM_RECORD_TRANSFER;
+    stored->kind = class <= DM_GL_CALL_LIST  ? DM_RECORD_DRAW
+                   : class == DM_GL_DISPATCH ? DM_RECORD_DISPATCH
+                                             : DM_RECORD_TRANSFER;
     if (stored->kind == DM_RECORD_TRANSFER)
         return;
     if (!capture->program_is_current)
@@ -175,8 +184,12 @@ static void identify(struct dm_gl_context *context, struct dm_capture_record *st
     stored->label = capture->label;
     stored->pass = is_in_pass ? capture->passes : 0;
     stored->pass_name = is_in_pass ? capture->pass_name : 0;
-    stored->kind = session.per == DM_PER_LABEL ? DM_RECORD_LABEL : is_in_pass ? DM_RECORD_PASS : DM_RECORD_OTHER;
-    stored->name = session.per == DM_PER_LABEL ? dm_writer_string(session.writer, dm_label_innermost(&capture->labels)) : stored->pass_name;
+    stored->kind = session.per == DM_PER_LABEL ? DM_RECORD_LABEL
+                   : is_in_pass                ? DM_RECORD_PASS
+                                               : DM_RECORD_OTHER;
+    stored->name = session.per == DM_PER_LABEL
+                       ? dm_writer_string(session.writer, dm_label_innermost(&capture->labels))
+                       : stored->pass_name;
 }
 
 /* NULL when this frame is not captured. */
@@ -196,8 +209,10 @@ static struct record *begin_record(struct dm_gl_context *context)
         return NULL;
     }
     memset(record->values, 0, session.columns.count * sizeof(record->values[0]));
-    record->stored = (struct dm_capture_record){.frame = frame, .counter_pass = frame % capture->selection->pass_count, .queue = capture->queue};
-    record->range = (struct dm_gl_range){.selection = capture->selection, .frame = frame, .values = record->values, .when_done = write_record};
+    record->stored = (struct dm_capture_record){
+        .frame = frame, .counter_pass = frame % capture->selection->pass_count, .queue = capture->queue};
+    record->range = (struct dm_gl_range){
+        .selection = capture->selection, .frame = frame, .values = record->values, .when_done = write_record};
     if (dm_gl_range_begin(context, &record->range, false) != GL_NO_ERROR) {
         dm_warn("some work is missing from the capture: memory ran out");
         leave_frame(capture, record);
@@ -222,7 +237,8 @@ static void note_work(struct dm_gl_context *context, bool is_in_pass)
     bool is_new_pass = is_in_pass && dm_gl_pass_is_new(context);
     capture->passes += is_new_pass;
     capture->pass_name_is_current &= !is_new_pass;
-    if (session.per == DM_PER_PASS && capture->open && (is_new_pass || is_in_pass != (capture->open->stored.kind == DM_RECORD_PASS)))
+    if (session.per == DM_PER_PASS && capture->open &&
+        (is_new_pass || is_in_pass != (capture->open->stored.kind == DM_RECORD_PASS)))
         end_record(context);
     if (!is_in_pass && session.per == DM_PER_PASS)
         dm_gl_end_pass(context);
@@ -311,7 +327,8 @@ static void flush(glFlush_function real, _Atomic uint64_t *total)
         real();
         return;
     }
-    struct dm_gl_context *ended = has_swapped || !dm_gl_watched->capture || !dm_gl_watched->capture->has_work ? NULL : close_frame();
+    struct dm_gl_context *ended =
+        has_swapped || !dm_gl_watched->capture || !dm_gl_watched->capture->has_work ? NULL : close_frame();
     uint64_t began = dm_now();
     real();
     *total += dm_now() - began;
@@ -347,7 +364,8 @@ static void change_label(const char *text, size_t length)
         dm_label_pop(&capture->labels);
 }
 
-void dm_gl_PushDebugGroup(glPushDebugGroup_function real, GLenum source, GLuint id, GLsizei length, const GLchar *text)
+void dm_gl_PushDebugGroup(glPushDebugGroup_function real, GLenum source, GLuint id, GLsizei length,
+                          const GLchar *text)
 {
     change_label(text ? text : "", length < 0 ? SIZE_MAX : (size_t)length);
     real(source, id, length, text);

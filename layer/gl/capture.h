@@ -5,7 +5,8 @@
 
 bool dm_gl_capture_is_wanted(void);
 
-void dm_gl_capture_before(struct dm_gl_context *context, enum dm_gl_class class, enum dm_gl_function function);
+void dm_gl_capture_before(struct dm_gl_context *context, enum dm_gl_class class,
+                          enum dm_gl_function function);
 void dm_gl_capture_after(struct dm_gl_context *context, enum dm_gl_class class);
 /* The first returns what the second takes. */
 uint64_t dm_gl_before_swap(void);

@@ -72,7 +72,8 @@ static struct dm_gl_context *find_or_add(void *display, void *handle, bool is_eg
     while (context && (context->handle != handle || (context->is_destroyed && context != dm_gl_current)))
         context = context->next;
     if (!context && (context = calloc(1, sizeof(*context)))) {
-        *context = (struct dm_gl_context){.next = contexts, .display = display, .handle = handle, .is_egl = is_egl};
+        *context =
+            (struct dm_gl_context){.next = contexts, .display = display, .handle = handle, .is_egl = is_egl};
         contexts = context;
     }
     return context;

@@ -27,7 +27,8 @@ typedef void *dlsym_function(void *handle, const char *name);
 __attribute__((no_sanitize("address", "undefined", "thread"))) static dlsym_function *next_dlsym(void)
 {
     /* glibc 2.34's version, then the first one of x86-64, AArch64, i386 and 32-bit Arm. */
-    static const char *const versions[] = {"GLIBC_2.34", "GLIBC_2.2.5", "GLIBC_2.17", "GLIBC_2.0", "GLIBC_2.4"};
+    static const char *const versions[] = {"GLIBC_2.34", "GLIBC_2.2.5", "GLIBC_2.17", "GLIBC_2.0",
+                                           "GLIBC_2.4"};
     static dlsym_function *_Atomic found;
     for (size_t i = 0; !found && i < DM_COUNT_OF(versions); i++)
         found = (dlsym_function *)dlvsym(RTLD_NEXT, "dlsym", versions[i]);
@@ -37,7 +38,8 @@ __attribute__((no_sanitize("address", "undefined", "thread"))) static dlsym_func
 /* A library that the program opened for itself alone is not "next". Our handle keeps it loaded. */
 static dm_function find_exported(const char *name)
 {
-    static const char *const libraries[] = {"libGL.so.1", "libGLX.so.0", "libEGL.so.1", "libGLESv2.so.2", "libOpenGL.so.0"};
+    static const char *const libraries[] = {"libGL.so.1", "libGLX.so.0", "libEGL.so.1", "libGLESv2.so.2",
+                                            "libOpenGL.so.0"};
     void *found = next_dlsym()(RTLD_NEXT, name);
     for (size_t i = 0; !found && i < DM_COUNT_OF(libraries); i++) {
         void *library = dlopen(libraries[i], RTLD_LAZY | RTLD_NOLOAD);
@@ -104,7 +106,8 @@ GET_PROC_ADDRESS(glXGetProcAddressARB)
 GET_PROC_ADDRESS(eglGetProcAddress)
 
 /* False when the look-up should go on as if we were not there. */
-__attribute__((noinline)) static bool look_up_gl(void *handle, const char *name, const void *caller, void **result)
+__attribute__((noinline)) static bool look_up_gl(void *handle, const char *name, const void *caller,
+                                                 void **result)
 {
     if (!find_hook(name))
         return false;
@@ -121,7 +124,8 @@ __attribute__((noinline)) static bool look_up_gl(void *handle, const char *name,
 static _Thread_local void *looked_up __attribute__((tls_model("initial-exec")));
 
 /* glibc takes the scope of a search from the return address, so this must end in a jump, not a call. */
-DM_EXPORT __attribute__((no_sanitize("address", "undefined", "thread"))) void *dlsym(void *restrict handle, const char *restrict name)
+DM_EXPORT __attribute__((no_sanitize("address", "undefined", "thread"))) void *
+dlsym(void *restrict handle, const char *restrict name)
 {
     bool could_be_gl = (name[0] == 'g' && name[1] == 'l') || (name[0] == 'e' && name[1] == 'g');
     if (could_be_gl && look_up_gl(handle, name, __builtin_return_address(0), &looked_up))

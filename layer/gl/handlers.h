@@ -1,4 +1,5 @@
-/* The hooks that are written by hand. Each is given the next library's function of the name that was called. */
+/* The hooks that are written by hand. Each is given the next library's function of the name that was called.
+ */
 #pragma once
 
 #include "layer/gl/meter.h"
@@ -22,7 +23,8 @@ void dm_gl_EndQuery(glEndQuery_function real, GLenum target);
 void dm_gl_EndQueryIndexed(glEndQueryIndexed_function real, GLenum target, GLuint index);
 void dm_gl_QueryCounter(glQueryCounter_function real, GLuint name, GLenum target);
 void dm_gl_GetQueryiv(glGetQueryiv_function real, GLenum target, GLenum fact, GLint *value);
-void dm_gl_GetQueryIndexediv(glGetQueryIndexediv_function real, GLenum target, GLuint index, GLenum fact, GLint *value);
+void dm_gl_GetQueryIndexediv(glGetQueryIndexediv_function real, GLenum target, GLuint index, GLenum fact,
+                             GLint *value);
 
 /* identity.c */
 void dm_gl_LinkProgram(glLinkProgram_function real, GLuint program);
@@ -30,7 +32,8 @@ void dm_gl_LinkProgram(glLinkProgram_function real, GLuint program);
 /* capture.c */
 void dm_gl_Finish(glFinish_function real);
 void dm_gl_Flush(glFlush_function real);
-void dm_gl_PushDebugGroup(glPushDebugGroup_function real, GLenum source, GLuint id, GLsizei length, const GLchar *text);
+void dm_gl_PushDebugGroup(glPushDebugGroup_function real, GLenum source, GLuint id, GLsizei length,
+                          const GLchar *text);
 void dm_gl_PopDebugGroup(glPopDebugGroup_function real);
 void dm_gl_PushGroupMarker(glPushGroupMarkerEXT_function real, GLsizei length, const GLchar *text);
 void dm_gl_PopGroupMarker(glPopGroupMarkerEXT_function real);

@@ -42,7 +42,10 @@ static void dm_gl_End(glEnd_function real)
 /* Our commands would be compiled into the list. */
 static void dm_gl_NewList(glNewList_function real, GLuint list, GLenum mode)
 {
-    enum { COMPILE = 0x1300, COMPILE_AND_EXECUTE };
+    enum {
+        COMPILE = 0x1300,
+        COMPILE_AND_EXECUTE
+    };
     struct dm_gl_context *context = dm_gl_current;
     if (context && !context->is_inside_begin && list && (mode == COMPILE || mode == COMPILE_AND_EXECUTE)) {
         dm_gl_close_segments(context);
@@ -70,7 +73,8 @@ static void dm_gl_EndList(glEndList_function real)
     } \
     void name parameters \
     { \
-        dm_function next = atomic_load_explicit(&dm_gl_next_functions[DM_FUNCTION_##name], memory_order_relaxed); \
+        dm_function next = \
+            atomic_load_explicit(&dm_gl_next_functions[DM_FUNCTION_##name], memory_order_relaxed); \
         if (DM_UNLIKELY(dm_gl_watched || !next)) \
             watch_##name arguments; \
         else \

@@ -12,8 +12,8 @@ static const struct {
     GLenum type;
     const char *name;
 } stages[] = {
-    {GL_VERTEX_SHADER, "vs"}, {GL_TESS_CONTROL_SHADER, "tcs"}, {GL_TESS_EVALUATION_SHADER, "tes"},
-    {GL_GEOMETRY_SHADER, "gs"}, {GL_FRAGMENT_SHADER, "fs"}, {GL_COMPUTE_SHADER, "cs"},
+    {GL_VERTEX_SHADER, "vs"},   {GL_TESS_CONTROL_SHADER, "tcs"}, {GL_TESS_EVALUATION_SHADER, "tes"},
+    {GL_GEOMETRY_SHADER, "gs"}, {GL_FRAGMENT_SHADER, "fs"},      {GL_COMPUTE_SHADER, "cs"},
 };
 
 /*
@@ -55,7 +55,8 @@ static void describe(GLuint program, char *text, size_t size)
             hash = (GLenum)type == stages[stage].type ? hash_source(shaders[i], hash) : hash;
         }
         if (hash)
-            length += (size_t)snprintf(text + length, size - length, "%s%s=%016" PRIx64, length ? " " : "", stages[stage].name, hash);
+            length += (size_t)snprintf(text + length, size - length, "%s%s=%016" PRIx64, length ? " " : "",
+                                       stages[stage].name, hash);
     }
 }
 
@@ -81,21 +82,25 @@ void dm_gl_LinkProgram(glLinkProgram_function real, GLuint program)
     real(program);
 }
 
-static uint32_t label_of(const struct dm_gl_context *context, struct dm_writer *writer, GLenum type, GLint object)
+static uint32_t label_of(const struct dm_gl_context *context, struct dm_writer *writer, GLenum type,
+                         GLint object)
 {
     char label[256] = "";
     if (object && context->kind->has_labels)
-        (context->kind->is_es ? DM_NEXT(glGetObjectLabelKHR) : DM_NEXT(glGetObjectLabel))(type, (GLuint)object, sizeof(label), NULL, label);
+        (context->kind->is_es ? DM_NEXT(glGetObjectLabelKHR)
+                              : DM_NEXT(glGetObjectLabel))(type, (GLuint)object, sizeof(label), NULL, label);
     return dm_writer_string(writer, label);
 }
 
-void dm_gl_identify_program(const struct dm_gl_context *context, struct dm_writer *writer, uint32_t *name, uint32_t *shaders)
+void dm_gl_identify_program(const struct dm_gl_context *context, struct dm_writer *writer, uint32_t *name,
+                            uint32_t *shaders)
 {
     GLint program = context->kind->version >= 20 ? dm_gl_integer(GL_CURRENT_PROGRAM) : 0;
     *name = label_of(context, writer, GL_PROGRAM, program);
     pthread_mutex_lock(&programs_mutex);
     const char *text = dm_map_pointer(&programs, key_of(context, (GLuint)program));
-    *shaders = dm_writer_string(writer, text ? text : dm_map_pointer(&programs, key_of(NULL, (GLuint)program)));
+    *shaders =
+        dm_writer_string(writer, text ? text : dm_map_pointer(&programs, key_of(NULL, (GLuint)program)));
     pthread_mutex_unlock(&programs_mutex);
 }
 

@@ -9,11 +9,17 @@ static void report(const struct dm_gl_kind *kind, const struct dm_gl_inspection 
     snprintf(driver, sizeof(driver), "%s%s", kind->is_es ? "" : "OpenGL ", dm_gl_string(GL_VERSION));
     inspection->on_device(inspection->context, dm_gl_string(GL_RENDERER), driver);
 
-    bool has_time = kind->supplied & DM_INPUT(DM_IN_TIME), has_statistics = kind->supplied & DM_STATISTICS_INPUTS;
+    bool has_time = kind->supplied & DM_INPUT(DM_IN_TIME),
+         has_statistics = kind->supplied & DM_STATISTICS_INPUTS;
     bool has_samples = kind->supplied & DM_OCCLUSION_INPUTS;
     const struct dm_finding findings[] = {
-        {"timestamps", has_time, has_time ? "gpu.time" : "no timer queries; sampled counters wait for the GPU at each end of a range", NULL},
-        {"pipeline statistics", has_statistics, has_statistics ? "vertices, primitives and shader invocations" : "the context lacks GL_ARB_pipeline_statistics_query", NULL},
+        {"timestamps", has_time,
+         has_time ? "gpu.time" : "no timer queries; sampled counters wait for the GPU at each end of a range",
+         NULL},
+        {"pipeline statistics", has_statistics,
+         has_statistics ? "vertices, primitives and shader invocations"
+                        : "the context lacks GL_ARB_pipeline_statistics_query",
+         NULL},
         {"occlusion", has_samples, has_samples ? "samples.passed" : "the context cannot count samples", NULL},
     };
     for (size_t i = 0; i < DM_COUNT_OF(findings); i++)

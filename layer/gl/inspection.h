@@ -1,4 +1,5 @@
-/* How the drawmeter command asks the GL library what a context can count. Private: both come from one release. */
+/* How the drawmeter command asks the GL library what a context can count. Private: both come from one
+ * release. */
 #pragma once
 
 #include "metrics/catalog.h"
@@ -12,5 +13,6 @@ struct dm_gl_inspection {
     void (*on_finding)(void *context, const struct dm_finding *finding);
 };
 
-/* With an EGL context current. The Vulkan layer also takes this symbol as the sign that the library is loaded. */
+/* With an EGL context current. The Vulkan layer also takes this symbol as the sign that the library is
+ * loaded. */
 typedef bool dm_gl_inspect_function(void *display, void *handle, const struct dm_gl_inspection *inspection);

@@ -38,11 +38,13 @@ void glCreatePerfQueryINTEL(GLuint queryId, GLuint *queryHandle)
         type->selection = dm_selection_create(type->counters.items, type->counters.count);
 
     struct dm_gl_intel *intel = context->intel;
-    struct instance *instance = calloc(1, sizeof(*instance) + type->counters.count * sizeof(instance->values[0]));
+    struct instance *instance =
+        calloc(1, sizeof(*instance) + type->counters.count * sizeof(instance->values[0]));
     if (instance && type->native)
         DM_NEXT(glCreatePerfQueryINTEL)(type->native, &instance->native);
     *queryHandle = 0;
-    if (!instance || !(instance->native || type->selection) || !dm_map_insert(&intel->instances, intel->last_handle + 1, (uintptr_t)instance)) {
+    if (!instance || !(instance->native || type->selection) ||
+        !dm_map_insert(&intel->instances, intel->last_handle + 1, (uintptr_t)instance)) {
         if (instance && instance->native)
             DM_NEXT(glDeletePerfQueryINTEL)(instance->native);
         free(instance);
@@ -76,7 +78,8 @@ void glBeginPerfQueryINTEL(GLuint queryHandle)
     if (instance && instance->native)
         DM_NEXT(glBeginPerfQueryINTEL)(instance->native);
     else if (instance)
-        error = instance->range.state == DM_GL_OPEN ? GL_INVALID_OPERATION : dm_gl_range_begin(context, &instance->range, true);
+        error = instance->range.state == DM_GL_OPEN ? GL_INVALID_OPERATION
+                                                    : dm_gl_range_begin(context, &instance->range, true);
     if (error)
         dm_gl_raise(context, error);
 }
@@ -93,7 +96,8 @@ void glEndPerfQueryINTEL(GLuint queryHandle)
         dm_gl_raise(context, GL_INVALID_OPERATION);
 }
 
-void glGetPerfQueryDataINTEL(GLuint queryHandle, GLuint flags, GLsizei dataSize, void *data, GLuint *bytesWritten)
+void glGetPerfQueryDataINTEL(GLuint queryHandle, GLuint flags, GLsizei dataSize, void *data,
+                             GLuint *bytesWritten)
 {
     struct dm_gl_context *context = dm_intel_context();
     struct instance *instance = find_instance(context, data && bytesWritten ? queryHandle : 0);

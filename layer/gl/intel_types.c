@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-
 void dm_intel_types_destroy(struct dm_gl_intel *intel)
 {
     DM_EACH (type, &intel->types) {
@@ -20,9 +19,11 @@ static bool add_step(struct dm_gl_intel *intel, const struct dm_catalog *catalog
     const char *source = step->source->name;
     struct dm_intel_type type = {.name = "Drawmeter"};
     if (config->set)
-        type.name = dm_arena_printf(&intel->arena, "Drawmeter %s %s", source, dm_table_text(config->binding->table, config->set->symbol));
+        type.name = dm_arena_printf(&intel->arena, "Drawmeter %s %s", source,
+                                    dm_table_text(config->binding->table, config->set->symbol));
     else if (step->source->ops->start)
-        type.name = dm_arena_printf(&intel->arena, step->pass ? "Drawmeter %s %u" : "Drawmeter %s", source, step->pass + 1);
+        type.name = dm_arena_printf(&intel->arena, step->pass ? "Drawmeter %s %u" : "Drawmeter %s", source,
+                                    step->pass + 1);
 
     const struct dm_counter *time = dm_catalog_find(catalog, "gpu.time");
     bool added = type.name && (!time || !step->source->ops->start || DM_PUSH(&type.counters, time));
@@ -47,7 +48,8 @@ static bool list_types(struct dm_gl_context *context, struct dm_gl_intel *intel)
         /* A driver with no type raises an error here, which is not the application's. */
         GLuint native = 0;
         dm_gl_take_error(context);
-        for (DM_NEXT(glGetFirstPerfQueryIdINTEL)(&native); listed && native; DM_NEXT(glGetNextPerfQueryIdINTEL)(native, &native))
+        for (DM_NEXT(glGetFirstPerfQueryIdINTEL)(&native); listed && native;
+             DM_NEXT(glGetNextPerfQueryIdINTEL)(native, &native))
             listed = DM_PUSH(&intel->types, (struct dm_intel_type){.native = native});
         DM_NEXT(glGetError)();
     }
@@ -96,7 +98,8 @@ void glGetNextPerfQueryIdINTEL(GLuint queryId, GLuint *nextQueryId)
 {
     struct dm_gl_context *context = dm_intel_context();
     if (is_given(context, nextQueryId))
-        *nextQueryId = dm_intel_type(context, queryId) && queryId < context->intel->types.count ? queryId + 1 : 0;
+        *nextQueryId =
+            dm_intel_type(context, queryId) && queryId < context->intel->types.count ? queryId + 1 : 0;
 }
 
 void glGetPerfQueryIdByNameINTEL(GLchar *queryName, GLuint *queryId)
@@ -126,7 +129,8 @@ void glGetPerfQueryInfoINTEL(GLuint queryId, GLuint queryNameLength, GLchar *que
 {
     const struct dm_intel_type *type = dm_intel_type(dm_intel_context(), queryId);
     if (type && type->native)
-        DM_NEXT(glGetPerfQueryInfoINTEL)(type->native, queryNameLength, queryName, dataSize, noCounters, noInstances, capsMask);
+        DM_NEXT(glGetPerfQueryInfoINTEL)
+        (type->native, queryNameLength, queryName, dataSize, noCounters, noInstances, capsMask);
     if (!type || type->native)
         return;
     if (queryName)
@@ -155,15 +159,17 @@ static GLuint counter_type(enum dm_unit unit)
     }
 }
 
-void glGetPerfCounterInfoINTEL(GLuint queryId, GLuint counterId, GLuint counterNameLength, GLchar *counterName,
-                               GLuint counterDescLength, GLchar *counterDesc, GLuint *counterOffset, GLuint *counterDataSize,
-                               GLuint *counterTypeEnum, GLuint *counterDataTypeEnum, GLuint64 *rawCounterMaxValue)
+void glGetPerfCounterInfoINTEL(GLuint queryId, GLuint counterId, GLuint counterNameLength,
+                               GLchar *counterName, GLuint counterDescLength, GLchar *counterDesc,
+                               GLuint *counterOffset, GLuint *counterDataSize, GLuint *counterTypeEnum,
+                               GLuint *counterDataTypeEnum, GLuint64 *rawCounterMaxValue)
 {
     struct dm_gl_context *context = dm_intel_context();
     const struct dm_intel_type *type = dm_intel_type(context, queryId);
     if (type && type->native)
-        DM_NEXT(glGetPerfCounterInfoINTEL)(type->native, counterId, counterNameLength, counterName, counterDescLength, counterDesc,
-                                           counterOffset, counterDataSize, counterTypeEnum, counterDataTypeEnum, rawCounterMaxValue);
+        DM_NEXT(glGetPerfCounterInfoINTEL)
+        (type->native, counterId, counterNameLength, counterName, counterDescLength, counterDesc,
+         counterOffset, counterDataSize, counterTypeEnum, counterDataTypeEnum, rawCounterMaxValue);
     if (!type || type->native)
         return;
     if (!counterId || counterId > type->counters.count) {
@@ -179,7 +185,8 @@ void glGetPerfCounterInfoINTEL(GLuint queryId, GLuint counterId, GLuint counterN
     give(counterOffset, (counterId - 1) * sizeof(union dm_value));
     give(counterDataSize, sizeof(union dm_value));
     give(counterTypeEnum, counter_type(info->unit));
-    give(counterDataTypeEnum, info->type == DM_TYPE_FLOAT64 ? GL_PERFQUERY_COUNTER_DATA_DOUBLE_INTEL : GL_PERFQUERY_COUNTER_DATA_UINT64_INTEL);
+    give(counterDataTypeEnum, info->type == DM_TYPE_FLOAT64 ? GL_PERFQUERY_COUNTER_DATA_DOUBLE_INTEL
+                                                            : GL_PERFQUERY_COUNTER_DATA_UINT64_INTEL);
     if (rawCounterMaxValue)
         *rawCounterMaxValue = 0;
 }

@@ -101,8 +101,11 @@ void dm_gl_close_segments(struct dm_gl_context *context)
     for (; meter && meter->open_inputs; meter->open_inputs &= meter->open_inputs - 1) {
         int input = __builtin_ctz(meter->open_inputs);
         context->queries.end(targets[input]);
-        meter->entries.items[meter->entries.count++] = (struct dm_gl_entry){
-            .type = DM_GL_SEGMENT, .input = input, .query = meter->open_queries[input], .target = meter->target};
+        meter->entries.items[meter->entries.count++] =
+            (struct dm_gl_entry){.type = DM_GL_SEGMENT,
+                                 .input = input,
+                                 .query = meter->open_queries[input],
+                                 .target = meter->target};
     }
 }
 
@@ -124,8 +127,9 @@ static void find_taken_inputs(struct dm_gl_context *context)
         if (targets[input] && kind->supplied & DM_INPUT(input) && is_active(context, targets[input]))
             meter->taken_inputs |= fed_by(input);
     }
-    if (kind->supplied & DM_OCCLUSION_INPUTS && ((kind->version >= 33 && is_active(context, GL_ANY_SAMPLES_PASSED)) ||
-        (kind->version >= 43 && is_active(context, GL_ANY_SAMPLES_PASSED_CONSERVATIVE))))
+    if (kind->supplied & DM_OCCLUSION_INPUTS &&
+        ((kind->version >= 33 && is_active(context, GL_ANY_SAMPLES_PASSED)) ||
+         (kind->version >= 43 && is_active(context, GL_ANY_SAMPLES_PASSED_CONSERVATIVE))))
         meter->taken_inputs |= DM_OCCLUSION_INPUTS;
 }
 
@@ -144,7 +148,8 @@ static void open_segments(struct dm_gl_context *context, uint32_t inputs)
         return;
     }
     for (int input = 0; input < DM_PORTABLE_INPUT_COUNT; input++) {
-        if (!targets[input] || !(inputs & ~meter->taken_inputs & fed_by(input)) || meter->open_inputs & DM_INPUT(input))
+        if (!targets[input] || !(inputs & ~meter->taken_inputs & fed_by(input)) ||
+            meter->open_inputs & DM_INPUT(input))
             continue;
         meter->open_queries[input] = take_query(context, input);
         meter->open_inputs |= DM_INPUT(input);
@@ -168,7 +173,8 @@ static void add_edge(struct dm_gl_context *context, struct dm_gl_range *range, b
     meter->entries.items[meter->entries.count++] = edge;
 
     if (edge.query && context->kind->needs_spare_timestamps) {
-        edge = (struct dm_gl_entry){.type = DM_GL_END, .input = DM_IN_TIME, .query = take_query(context, DM_IN_TIME)};
+        edge = (struct dm_gl_entry){
+            .type = DM_GL_END, .input = DM_IN_TIME, .query = take_query(context, DM_IN_TIME)};
         context->queries.stamp(edge.query, GL_TIMESTAMP);
         meter->entries.items[meter->entries.count++] = edge;
     }
@@ -226,8 +232,11 @@ static void update_needs(struct dm_gl_context *context)
 GLenum dm_gl_range_begin(struct dm_gl_context *context, struct dm_gl_range *range, bool needs_streams)
 {
     struct dm_gl_meter *meter = context->meter;
-    struct dm_gl_range fresh = {.selection = range->selection, .frame = range->frame, .values = range->values,
-                                .when_done = range->when_done, .state = DM_GL_OPEN};
+    struct dm_gl_range fresh = {.selection = range->selection,
+                                .frame = range->frame,
+                                .values = range->values,
+                                .when_done = range->when_done,
+                                .state = DM_GL_OPEN};
     bool has_streams = acquire_streams(context, &fresh);
     if ((!has_streams && needs_streams) || !make_room(meter)) {
         dm_gl_release_streams(&fresh);
@@ -236,7 +245,8 @@ GLenum dm_gl_range_begin(struct dm_gl_context *context, struct dm_gl_range *rang
     dm_gl_range_cancel(context, range);
     *range = fresh;
     DM_EACH (step, &range->selection->steps)
-        range->needs |= dm_gl_step_is_stream(*step) ? DM_INPUT(DM_IN_TIME) : dm_portable_inputs(&(*step)->config);
+        range->needs |=
+            dm_gl_step_is_stream(*step) ? DM_INPUT(DM_IN_TIME) : dm_portable_inputs(&(*step)->config);
     /* A capture's columns may be those of an abler context. */
     range->invalid = range->needs & ~context->kind->supplied;
     range->needs &= context->kind->supplied;

@@ -39,7 +39,7 @@ struct dm_gl_range {
 
     struct dm_gl_range *next_open;
     uint32_t needs, partial, invalid; /* DM_INPUT bits. */
-    uint32_t held_steps;              /* Bits, by place among the selection's sources, of streams that it holds. */
+    uint32_t held_steps; /* Bits, by place among the selection's sources, of streams that it holds. */
     bool has_streams;
     uint32_t counted_pass;
     uint64_t inputs[DM_PORTABLE_INPUT_COUNT];

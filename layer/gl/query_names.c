@@ -18,7 +18,8 @@ GLuint dm_gl_real_query(GLuint name)
 
 static bool link_names(struct dm_gl_context *context, GLuint name, GLuint real)
 {
-    if (dm_map_insert(&context->real_names, name, real) && dm_map_insert(&context->application_names, real, name))
+    if (dm_map_insert(&context->real_names, name, real) &&
+        dm_map_insert(&context->application_names, real, name))
         return true;
     dm_map_remove(&context->real_names, name);
     dm_gl_raise(context, GL_OUT_OF_MEMORY);
@@ -141,7 +142,8 @@ void dm_gl_GetQueryiv(glGetQueryiv_function real, GLenum target, GLenum fact, GL
     report_query(found, value);
 }
 
-void dm_gl_GetQueryIndexediv(glGetQueryIndexediv_function real, GLenum target, GLuint index, GLenum fact, GLint *value)
+void dm_gl_GetQueryIndexediv(glGetQueryIndexediv_function real, GLenum target, GLuint index, GLenum fact,
+                             GLint *value)
 {
     GLint found = -1;
     real(target, index, fact, dm_gl_current && fact == GL_CURRENT_QUERY ? &found : value);

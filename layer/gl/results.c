@@ -55,7 +55,8 @@ static struct dm_stream *held_stream(const struct dm_gl_range *range, const stru
 
 static bool has_closing_samples(const struct dm_gl_range *range, uint64_t end, bool waits)
 {
-    uint64_t deadline = end + (uint64_t)dm_setting_number(dm_gl_settings(), DM_SETTING_WAIT_LIMIT_MS) * DM_MILLISECOND;
+    uint64_t deadline =
+        end + (uint64_t)dm_setting_number(dm_gl_settings(), DM_SETTING_WAIT_LIMIT_MS) * DM_MILLISECOND;
     for (unsigned rounds = 0;; dm_back_off(&rounds)) {
         bool has_all = true;
         DM_EACH_STREAM (step, range) {
@@ -89,7 +90,8 @@ static void read_step(const struct dm_gl_range *range, struct dm_step *step, boo
 static void complete(struct dm_gl_context *context, struct dm_gl_range *range, bool was_fenced)
 {
     /* Asking clears the flag, so it is kept for the application. */
-    if (context->kind->has_disjoint && range->needs & DM_INPUT(DM_IN_TIME) && dm_gl_integer(GL_GPU_DISJOINT_EXT)) {
+    if (context->kind->has_disjoint && range->needs & DM_INPUT(DM_IN_TIME) &&
+        dm_gl_integer(GL_GPU_DISJOINT_EXT)) {
         context->saw_disjoint = true;
         range->invalid |= DM_INPUT(DM_IN_TIME);
     }
@@ -106,7 +108,8 @@ static void complete(struct dm_gl_context *context, struct dm_gl_range *range, b
         range->when_done(context, range);
 }
 
-static bool pass_edge(struct dm_gl_context *context, const struct dm_gl_entry *entry, uint64_t timestamp, bool waits)
+static bool pass_edge(struct dm_gl_context *context, const struct dm_gl_entry *entry, uint64_t timestamp,
+                      bool waits)
 {
     struct dm_gl_meter *meter = context->meter;
     struct dm_gl_range *range = entry->range;
@@ -120,7 +123,8 @@ static bool pass_edge(struct dm_gl_context *context, const struct dm_gl_entry *e
         return true;
     }
 
-    int64_t time = range->invalid & DM_INPUT(DM_IN_TIME) ? 0 : (int64_t)(range->inputs[DM_IN_TIME] + timestamp);
+    int64_t time =
+        range->invalid & DM_INPUT(DM_IN_TIME) ? 0 : (int64_t)(range->inputs[DM_IN_TIME] + timestamp);
     uint64_t end = entry->query ? range->begin + (uint64_t)DM_MAX(time, 0) : entry->host_time;
     if (range->held_steps && !has_closing_samples(range, end, waits))
         return false;
@@ -159,14 +163,16 @@ static void collect(struct dm_gl_context *context, const struct dm_gl_range *awa
     GLint buffer = context->kind->has_query_buffers ? dm_gl_integer(GL_QUERY_BUFFER_BINDING) : 0;
     if (buffer)
         DM_NEXT(glBindBuffer)(GL_QUERY_BUFFER, 0);
-    while (dm_gl_backlog(context) && (!awaited || awaited->state == DM_GL_ENDED) && read_entry(context, awaited || waits_for_all))
+    while (dm_gl_backlog(context) && (!awaited || awaited->state == DM_GL_ENDED) &&
+           read_entry(context, awaited || waits_for_all))
         continue;
     if (buffer)
         DM_NEXT(glBindBuffer)(GL_QUERY_BUFFER, (GLuint)buffer);
 
     if (meter->first_entry >= dm_gl_backlog(context)) {
         meter->entries.count -= meter->first_entry;
-        memmove(meter->entries.items, meter->entries.items + meter->first_entry, meter->entries.count * sizeof(struct dm_gl_entry));
+        memmove(meter->entries.items, meter->entries.items + meter->first_entry,
+                meter->entries.count * sizeof(struct dm_gl_entry));
         meter->first_entry = 0;
     }
 }

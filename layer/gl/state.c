@@ -35,7 +35,8 @@ static const char *extension_list(struct dm_gl_context *context, const char *nat
     memcpy(context->extensions, native, length + 1);
     for (GLuint i = 0; added_extension(context, i); i++)
         length += (size_t)snprintf(context->extensions + length, size - length, "%s%s ",
-                                   length && context->extensions[length - 1] != ' ' ? " " : "", added_extension(context, i));
+                                   length && context->extensions[length - 1] != ' ' ? " " : "",
+                                   added_extension(context, i));
     return context->extensions;
 }
 
@@ -62,7 +63,8 @@ const GLubyte *dm_gl_GetStringi(glGetStringi_function real, GLenum name, GLuint 
 static bool is_ours(GLenum name)
 {
     return name == GL_NUM_EXTENSIONS || name == GL_GPU_DISJOINT_EXT ||
-           (name >= GL_PERFQUERY_QUERY_NAME_LENGTH_MAX_INTEL && name <= GL_PERFQUERY_GPA_EXTENDED_COUNTERS_INTEL);
+           (name >= GL_PERFQUERY_QUERY_NAME_LENGTH_MAX_INTEL &&
+            name <= GL_PERFQUERY_GPA_EXTENDED_COUNTERS_INTEL);
 }
 
 /* False when the answer is the driver's alone. */
@@ -80,7 +82,8 @@ static bool answer(GLenum name, GLint *value)
         context->saw_disjoint = false;
     } else {
         GLint native = context->kind->is_native[DM_GL_INTEL] ? dm_gl_integer(name) : 0;
-        *value = name == GL_PERFQUERY_GPA_EXTENDED_COUNTERS_INTEL ? native : DM_MAX(native, 2 * DM_TEXT_LIMIT);
+        *value =
+            name == GL_PERFQUERY_GPA_EXTENDED_COUNTERS_INTEL ? native : DM_MAX(native, 2 * DM_TEXT_LIMIT);
     }
     return true;
 }

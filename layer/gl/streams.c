@@ -55,7 +55,8 @@ static void run_probes(void)
 {
     probe.settings = dm_gl_settings();
     probe.render_minor = find_render_minor();
-    probe.vendor_id = strstr(dm_gl_string(GL_RENDERER), "Mali") ? VENDOR_ARM : read_pci_id(probe.render_minor, "vendor");
+    probe.vendor_id =
+        strstr(dm_gl_string(GL_RENDERER), "Mali") ? VENDOR_ARM : read_pci_id(probe.render_minor, "vendor");
     probe.device_id = read_pci_id(probe.render_minor, "device");
     for (dm_probe_function *const *run = dm_stream_probes; *run; run++)
         (*run)(&probe);

@@ -19,7 +19,8 @@ static GLint bits_of(GLenum buffer, GLint framebuffer)
     if (buffer == GL_NONE || attachment_fact(attachment, GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE) == GL_NONE)
         return 0;
     GLint bits = 0;
-    for (GLenum size = GL_FRAMEBUFFER_ATTACHMENT_RED_SIZE; size <= GL_FRAMEBUFFER_ATTACHMENT_ALPHA_SIZE; size++)
+    for (GLenum size = GL_FRAMEBUFFER_ATTACHMENT_RED_SIZE; size <= GL_FRAMEBUFFER_ATTACHMENT_ALPHA_SIZE;
+         size++)
         bits += attachment_fact(attachment, size);
     return bits;
 }
@@ -28,9 +29,11 @@ struct dm_gl_target dm_gl_describe_target(const struct dm_gl_kind *kind, GLint f
 {
     GLint viewport[4] = {0}, samples = dm_gl_integer(GL_SAMPLES);
     DM_NEXT(glGetIntegerv)(GL_VIEWPORT, viewport);
-    struct dm_gl_target target = {(uint32_t)viewport[2] * (uint32_t)viewport[3], 0, (uint16_t)DM_MAX(samples, 1)};
+    struct dm_gl_target target = {(uint32_t)viewport[2] * (uint32_t)viewport[3], 0,
+                                  (uint16_t)DM_MAX(samples, 1)};
     GLint buffers = kind->version >= 30 ? dm_gl_integer(GL_MAX_DRAW_BUFFERS) : 0;
     for (GLint i = 0; i < buffers; i++)
-        target.color_bytes += (uint16_t)((bits_of((GLenum)dm_gl_integer(GL_DRAW_BUFFER0 + (GLenum)i), framebuffer) + 7) / 8);
+        target.color_bytes +=
+            (uint16_t)((bits_of((GLenum)dm_gl_integer(GL_DRAW_BUFFER0 + (GLenum)i), framebuffer) + 7) / 8);
     return target;
 }

@@ -11,9 +11,12 @@
         return switched; \
     }
 
-SWITCH(int, glXMakeCurrent, false, (void *display, unsigned long drawable, void *handle), (display, drawable, handle))
-SWITCH(int, glXMakeContextCurrent, false, (void *display, unsigned long draw, unsigned long read, void *handle), (display, draw, read, handle))
-SWITCH(unsigned, eglMakeCurrent, true, (void *display, void *draw, void *read, void *handle), (display, draw, read, handle))
+SWITCH(int, glXMakeCurrent, false, (void *display, unsigned long drawable, void *handle),
+       (display, drawable, handle))
+SWITCH(int, glXMakeContextCurrent, false,
+       (void *display, unsigned long draw, unsigned long read, void *handle), (display, draw, read, handle))
+SWITCH(unsigned, eglMakeCurrent, true, (void *display, void *draw, void *read, void *handle),
+       (display, draw, read, handle))
 
 unsigned eglReleaseThread(void)
 {
@@ -60,5 +63,7 @@ void glXSwapBuffers(void *display, unsigned long drawable)
     }
 
 SWAP(eglSwapBuffers, (void *display, void *surface), (display, surface))
-SWAP(eglSwapBuffersWithDamageKHR, (void *display, void *surface, const int *damage, int count), (display, surface, damage, count))
-SWAP(eglSwapBuffersWithDamageEXT, (void *display, void *surface, const int *damage, int count), (display, surface, damage, count))
+SWAP(eglSwapBuffersWithDamageKHR, (void *display, void *surface, const int *damage, int count),
+     (display, surface, damage, count))
+SWAP(eglSwapBuffersWithDamageEXT, (void *display, void *surface, const int *damage, int count),
+     (display, surface, damage, count))

@@ -35,7 +35,7 @@ static void write_frames(struct dm_session *session, bool even_unfinished)
         if (frame->unfinished && !even_unfinished)
             break;
         if (session->flush_frame)
- session->flush_frame(session, frame->stored.frame);
+            session->flush_frame(session, frame->stored.frame);
         dm_writer_frame(session->writer, &frame->stored);
         written++;
     }

@@ -17,7 +17,8 @@ static bool add_column(struct dm_session *session, const struct dm_counter *coun
     return DM_PUSH(&session->columns, counter);
 }
 
-static bool add_matches(struct dm_session *session, const struct dm_catalog *catalog, const struct dm_source *excluded, const char *glob)
+static bool add_matches(struct dm_session *session, const struct dm_catalog *catalog,
+                        const struct dm_source *excluded, const char *glob)
 {
     const struct dm_counter *exact = dm_catalog_find(catalog, glob);
     if (exact && exact->source != excluded)
@@ -35,13 +36,15 @@ static bool add_matches(struct dm_session *session, const struct dm_catalog *cat
     return added;
 }
 
-static bool choose_columns(struct dm_session *session, const struct dm_catalog *catalog, const struct dm_source *excluded, const char *globs)
+static bool choose_columns(struct dm_session *session, const struct dm_catalog *catalog,
+                           const struct dm_source *excluded, const char *globs)
 {
     /* A source that perturbs is listed only when it was asked for, so it joins the default. */
     const struct dm_counter *status = dm_catalog_find(catalog, "status");
     bool added = true;
     DM_EACH (counter, &catalog->listed) {
-        if (!*globs && ((*counter)->source == status->source || (*counter)->info.flags & DM_COUNTER_PERTURBING))
+        if (!*globs &&
+            ((*counter)->source == status->source || (*counter)->info.flags & DM_COUNTER_PERTURBING))
             added &= add_column(session, *counter);
     }
     while (*(globs += strspn(globs, ", "))) {
@@ -55,15 +58,17 @@ static bool choose_columns(struct dm_session *session, const struct dm_catalog *
     return added && (!status || add_column(session, status));
 }
 
-bool dm_session_choose(struct dm_session *session, const struct dm_settings *settings, const struct dm_catalog *catalog,
-                       const struct dm_source *excluded, struct dm_error *error)
+bool dm_session_choose(struct dm_session *session, const struct dm_settings *settings,
+                       const struct dm_catalog *catalog, const struct dm_source *excluded,
+                       struct dm_error *error)
 {
     const char *trigger = dm_setting_text(settings, DM_SETTING_TRIGGER);
     session->per = (enum dm_granularity)dm_setting_number(settings, DM_SETTING_PER);
     session->trigger = *trigger ? trigger : NULL;
     if (!dm_frames_parse(&session->chosen_frames, dm_setting_text(settings, DM_SETTING_FRAMES), error))
         return DM_FAIL_IN(error, "setting \"frames\"");
-    return choose_columns(session, catalog, excluded, dm_setting_text(settings, DM_SETTING_COUNTERS)) || DM_FAIL_MEMORY(error);
+    return choose_columns(session, catalog, excluded, dm_setting_text(settings, DM_SETTING_COUNTERS)) ||
+           DM_FAIL_MEMORY(error);
 }
 
 bool dm_step_rotates(const struct dm_selection *selection, const struct dm_step *step)
@@ -80,23 +85,31 @@ bool dm_step_runs_in(const struct dm_selection *selection, const struct dm_step 
     return step->pass == frame % selection->pass_count || !dm_step_rotates(selection, step);
 }
 
-static void write_facts(const struct dm_session *session, const struct dm_selection *selection, struct dm_session_device device)
+static void write_facts(const struct dm_session *session, const struct dm_selection *selection,
+                        struct dm_session_device device)
 {
     char pid[16], passes[16];
     snprintf(pid, sizeof(pid), "%d", (int)getpid());
     snprintf(passes, sizeof(passes), "%u", selection->pass_count);
     const char *const granularities[] = {"draw", "pass", "label", "frame"};
     const char *const facts[][2] = {
-        {"drawmeter", DRAWMETER_VERSION}, {"program", program_invocation_short_name}, {"pid", pid}, {"api", device.api},
-        {"device", device.name}, {"driver", device.driver}, {"per", granularities[session->per]}, {"passes", passes},
+        {"drawmeter", DRAWMETER_VERSION},
+        {"program", program_invocation_short_name},
+        {"pid", pid},
+        {"api", device.api},
+        {"device", device.name},
+        {"driver", device.driver},
+        {"per", granularities[session->per]},
+        {"passes", passes},
         {"clock", device.has_host_clock ? "host" : "gpu"},
     };
     for (size_t i = 0; i < DM_COUNT_OF(facts); i++)
         dm_writer_fact(session->writer, facts[i][0], facts[i][1]);
 }
 
-bool dm_session_open(struct dm_session *session, const struct dm_settings *settings, const struct dm_selection *selection,
-                     struct dm_session_device device, struct dm_error *error)
+bool dm_session_open(struct dm_session *session, const struct dm_settings *settings,
+                     const struct dm_selection *selection, struct dm_session_device device,
+                     struct dm_error *error)
 {
     uint32_t *passes = malloc((session->columns.count + 1) * sizeof(*passes));
     if (!passes)

@@ -55,11 +55,13 @@ static inline bool dm_capture_is_set(const struct dm_settings *settings)
 }
 
 /* Reads the settings, which must outlive the session. The counters of `excluded` cannot be captured. */
-bool dm_session_choose(struct dm_session *session, const struct dm_settings *settings, const struct dm_catalog *catalog,
-                       const struct dm_source *excluded, struct dm_error *error);
+bool dm_session_choose(struct dm_session *session, const struct dm_settings *settings,
+                       const struct dm_catalog *catalog, const struct dm_source *excluded,
+                       struct dm_error *error);
 /* Creates the file and begins frame 0. `selection` is one of the columns. */
-bool dm_session_open(struct dm_session *session, const struct dm_settings *settings, const struct dm_selection *selection,
-                     struct dm_session_device device, struct dm_error *error);
+bool dm_session_open(struct dm_session *session, const struct dm_settings *settings,
+                     const struct dm_selection *selection, struct dm_session_device device,
+                     struct dm_error *error);
 /* Also takes a session that failed. */
 void dm_session_finish(struct dm_session *session);
 

@@ -149,7 +149,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo
     read_settings(&instance->settings, info);
     instance->api_version = info->pApplicationInfo ? info->pApplicationInfo->apiVersion : 0;
     const char *engine = info->pApplicationInfo ? info->pApplicationInfo->pEngineName : NULL;
-    instance->serves_captured_gl = engine && !strcmp(engine, "mesa zink") && dlsym(RTLD_DEFAULT, "drawmeter_gl_inspect");
+    instance->serves_captured_gl =
+        engine && !strcmp(engine, "mesa zink") && dlsym(RTLD_DEFAULT, "drawmeter_gl_inspect");
     VkInstanceCreateInfo below = *info;
     add_extensions(instance, &below);
     VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;

@@ -16,7 +16,9 @@ class ListTest(Test):
 
     def test_a_glob_selects(self):
         ids = [(c["api"], c["id"]) for c in json.loads(self.drawmeter("list", "ia.*", "--json").stdout)]
-        self.assertEqual(ids, [(a, i) for a in ["Vulkan", "OpenGL"] for i in ["ia.vertices", "ia.primitives"]])
+        self.assertEqual(
+            ids, [(a, i) for a in ["Vulkan", "OpenGL"] for i in ["ia.vertices", "ia.primitives"]]
+        )
         self.assertIn('no counter matches "zz*"', self.drawmeter("list", "zz*").stderr)
 
     def test_a_table_needs_no_driver(self):

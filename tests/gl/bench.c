@@ -8,7 +8,10 @@
 
 #include "tests/gl/gl_app.h"
 
-enum { DRAWS = 2000, ROUNDS = 400 };
+enum {
+    DRAWS = 2000,
+    ROUNDS = 400
+};
 
 static double time_draws(__typeof__(&glDrawArrays) draw)
 {
@@ -28,14 +31,17 @@ int main(int argc, char **argv)
         return argc > 1 || execl("/proc/self/exe", argv[0], "preloaded", NULL);
     }
     struct gl_app app = gl_start(CORE);
-    void *(*plain_dlsym)(void *, const char *) = (void *(*)(void *, const char *))dlsym(dlopen("libc.so.6", RTLD_LAZY), "dlsym");
-    void *sides[] = {plain_dlsym(dlopen("libGL.so.1", RTLD_LAZY), "glDrawArrays"), (void *)eglGetProcAddress("glDrawArrays")};
+    void *(*plain_dlsym)(void *, const char *) =
+        (void *(*)(void *, const char *))dlsym(dlopen("libc.so.6", RTLD_LAZY), "dlsym");
+    void *sides[] = {plain_dlsym(dlopen("libGL.so.1", RTLD_LAZY), "glDrawArrays"),
+                     (void *)eglGetProcAddress("glDrawArrays")};
     double least[] = {INFINITY, INFINITY};
     assert_ptr_not_equal(sides[0], sides[1]);
     for (int turn = 0; turn < 2 * ROUNDS; turn++)
         least[turn % 2] = fmin(least[turn % 2], time_draws((__typeof__(&glDrawArrays))sides[turn % 2]));
-    printf("A GL draw while nothing is measured, on %s\n  %.1f ns, %.3f times the %.1f ns without the library\n",
-           glGetString(GL_RENDERER), least[1], least[1] / least[0], least[0]);
+    printf(
+        "A GL draw while nothing is measured, on %s\n  %.1f ns, %.3f times the %.1f ns without the library\n",
+        glGetString(GL_RENDERER), least[1], least[1] / least[0], least[0]);
     gl_stop(&app);
     return 0;
 }

@@ -10,8 +10,10 @@ int main(void)
     EGLint count;
     eglInitialize(display, NULL, NULL);
     eglBindAPI(EGL_OPENGL_API);
-    eglChooseConfig(display, (EGLint[]){EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RED_SIZE, 8, EGL_NONE}, &config, 1, &count);
-    EGLSurface surface = eglCreatePbufferSurface(display, config, (EGLint[]){EGL_WIDTH, 8, EGL_HEIGHT, 8, EGL_NONE});
+    eglChooseConfig(display, (EGLint[]){EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RED_SIZE, 8, EGL_NONE},
+                    &config, 1, &count);
+    EGLSurface surface =
+        eglCreatePbufferSurface(display, config, (EGLint[]){EGL_WIDTH, 8, EGL_HEIGHT, 8, EGL_NONE});
     eglMakeCurrent(display, surface, surface, eglCreateContext(display, config, NULL, NULL));
 
     GLubyte red = 0;

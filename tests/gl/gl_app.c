@@ -14,11 +14,16 @@ static GLuint set_up_scene(enum profile profile)
 {
     static const float corners[] = {0, 0, 1, 0, 0, 1, 0, 1, 1, 0, 1, 1};
     GLuint program = glCreateProgram(), buffer, array;
-    glAttachShader(program, compile(GL_VERTEX_SHADER, "#version 100\nattribute vec2 corner; uniform float width;\n"
-                                    "void main() { gl_Position = vec4(corner * vec2(width, 2.0) - 1.0, 0.5, 1.0); }"));
-    glAttachShader(program, compile(GL_FRAGMENT_SHADER, "#version 100\nprecision highp float; uniform int iterations;\n"
-                                    "void main() { float v = gl_FragCoord.x;\n"
-                                    "for (int i = 0; i < iterations; i++) v = sin(v) + 1.5; gl_FragColor = vec4(fract(v)); }"));
+    glAttachShader(program,
+                   compile(GL_VERTEX_SHADER,
+                           "#version 100\nattribute vec2 corner; uniform float width;\n"
+                           "void main() { gl_Position = vec4(corner * vec2(width, 2.0) - 1.0, 0.5, 1.0); }"));
+    glAttachShader(
+        program,
+        compile(GL_FRAGMENT_SHADER,
+                "#version 100\nprecision highp float; uniform int iterations;\n"
+                "void main() { float v = gl_FragCoord.x;\n"
+                "for (int i = 0; i < iterations; i++) v = sin(v) + 1.5; gl_FragColor = vec4(fract(v)); }"));
     glBindAttribLocation(program, 0, "corner");
     glLinkProgram(program);
     glUseProgram(program);
@@ -37,8 +42,15 @@ static GLuint set_up_scene(enum profile profile)
 
 struct gl_app gl_start(enum profile profile)
 {
-    const EGLint wanted[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RED_SIZE, 8, EGL_ALPHA_SIZE, 8, EGL_RENDERABLE_TYPE,
-                             profile >= ES2 ? EGL_OPENGL_ES2_BIT : EGL_OPENGL_BIT, EGL_NONE};
+    const EGLint wanted[] = {EGL_SURFACE_TYPE,
+                             EGL_PBUFFER_BIT,
+                             EGL_RED_SIZE,
+                             8,
+                             EGL_ALPHA_SIZE,
+                             8,
+                             EGL_RENDERABLE_TYPE,
+                             profile >= ES2 ? EGL_OPENGL_ES2_BIT : EGL_OPENGL_BIT,
+                             EGL_NONE};
     const EGLint versions[][5] = {
         [COMPATIBILITY] = {EGL_NONE},
         [CORE] = {EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 3, EGL_NONE},
@@ -49,9 +61,11 @@ struct gl_app gl_start(enum profile profile)
     struct gl_app app = {eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, NULL)};
     EGLConfig config;
     EGLint count;
-    assert_true(eglInitialize(app.display, NULL, NULL) && eglBindAPI(profile >= ES2 ? EGL_OPENGL_ES_API : EGL_OPENGL_API));
+    assert_true(eglInitialize(app.display, NULL, NULL) &&
+                eglBindAPI(profile >= ES2 ? EGL_OPENGL_ES_API : EGL_OPENGL_API));
     assert_true(eglChooseConfig(app.display, wanted, &config, 1, &count) && count);
-    app.surface = eglCreatePbufferSurface(app.display, config, (EGLint[]){EGL_WIDTH, GL_SIZE, EGL_HEIGHT, GL_SIZE, EGL_NONE});
+    app.surface = eglCreatePbufferSurface(app.display, config,
+                                          (EGLint[]){EGL_WIDTH, GL_SIZE, EGL_HEIGHT, GL_SIZE, EGL_NONE});
     app.context = eglCreateContext(app.display, config, NULL, versions[profile]);
     gl_make_current(&app);
     app.program = set_up_scene(profile);
@@ -67,7 +81,8 @@ void gl_stop(const struct gl_app *app)
 {
     gl_make_current(app);
     assert_error(GL_NO_ERROR);
-    assert_true(eglMakeCurrent(app->display, NULL, NULL, NULL) && eglDestroyContext(app->display, app->context));
+    assert_true(eglMakeCurrent(app->display, NULL, NULL, NULL) &&
+                eglDestroyContext(app->display, app->context));
     eglDestroySurface(app->display, app->surface);
 }
 
@@ -97,7 +112,8 @@ static int offset_in(GLuint type, const char *id)
     glGetPerfQueryInfoINTEL(type, 0, NULL, NULL, &count, NULL, NULL);
     for (GLuint counter = 1; counter <= count; counter++) {
         char name[256];
-        glGetPerfCounterInfoINTEL(type, counter, sizeof(name), name, 0, NULL, &offset, NULL, NULL, NULL, NULL);
+        glGetPerfCounterInfoINTEL(type, counter, sizeof(name), name, 0, NULL, &offset, NULL, NULL, NULL,
+                                  NULL);
         if (!strcmp(name, id))
             return (int)offset;
     }

@@ -17,8 +17,15 @@
         assert_error(expected); \
     } while (0)
 
-enum { GL_SIZE = 64 };
-enum profile { COMPATIBILITY, CORE, ES2, ES3 };
+enum {
+    GL_SIZE = 64
+};
+enum profile {
+    COMPATIBILITY,
+    CORE,
+    ES2,
+    ES3
+};
 
 struct gl_app {
     EGLDisplay display;

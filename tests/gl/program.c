@@ -1,6 +1,6 @@
 /*
- * A program to capture: three frames, each of a clear and quads of 1 and 2 columns in the window, then one of 4
- * in a framebuffer. "es" draws only the first quad, in OpenGL ES 2. "query ID" measures that itself too.
+ * A program to capture: three frames, each of a clear and quads of 1 and 2 columns in the window, then one of
+ * 4 in a framebuffer. "es" draws only the first quad, in OpenGL ES 2. "query ID" measures that itself too.
  */
 #include <inttypes.h>
 

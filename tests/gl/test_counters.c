@@ -25,7 +25,8 @@ static void desktop_gl_counts_what_vulkan_does(void **state)
         assert_int_equal(gl_count(query, "samples.passed"), 10 * GL_SIZE);
         assert_int_equal(gl_count(query, "color.bytes_written_estimate"), 4 * 10 * GL_SIZE);
         assert_int_equal(gl_count(query, "cmd.draws"), 1);
-        assert_near(gl_ratio(query, "fs.overdraw"), (double)gl_count(query, "fs.invocations") / (GL_SIZE * GL_SIZE), 0);
+        assert_near(gl_ratio(query, "fs.overdraw"),
+                    (double)gl_count(query, "fs.invocations") / (GL_SIZE * GL_SIZE), 0);
         assert_true(gl_count(query, "gpu.time") > 0);
         gl_stop(&app);
     }
@@ -50,7 +51,8 @@ static void es_counts_commands_and_time(void **state)
 static void each_draw_is_charged_its_own_time(void **state)
 {
     struct gl_app app = gl_start(CORE);
-    struct gl_query queries[] = {gl_query_create("gpu.time"), gl_query_create("gpu.time"), gl_query_create("gpu.time")};
+    struct gl_query queries[] = {gl_query_create("gpu.time"), gl_query_create("gpu.time"),
+                                 gl_query_create("gpu.time")};
     uint64_t least[] = {UINT64_MAX, UINT64_MAX, UINT64_MAX};
     for (int round = 0; round < 4; round++) {
         for (int i = 0; i < 3; i++) {
@@ -68,7 +70,8 @@ static void each_draw_is_charged_its_own_time(void **state)
 static void ranges_overlap_and_streams_join_in(void **state)
 {
     struct gl_app app = gl_start(CORE);
-    struct gl_query first = gl_query_create("cmd.draws"), second = gl_query_create("cmd.draws"), cpu = gl_query_create("cpu.time");
+    struct gl_query first = gl_query_create("cmd.draws"), second = gl_query_create("cmd.draws"),
+                    cpu = gl_query_create("cpu.time");
     glBeginPerfQueryINTEL(cpu.handle);
     glBeginPerfQueryINTEL(first.handle);
     gl_draw(1);
@@ -187,8 +190,9 @@ static void every_way_of_finding_a_function_reaches_us(void **state)
 {
     void *gl = dlopen("libGL.so.1", RTLD_LAZY);
     void *(*glx_look_up)(const char *) = (void *(*)(const char *))dlsym(gl, "glXGetProcAddressARB");
-    void *found[] = {dlsym(gl, "glDrawArrays"), dlsym(RTLD_DEFAULT, "glDrawArrays"), glx_look_up("glDrawArrays"),
-                     (void *)eglGetProcAddress("glDrawArrays"), glx_look_up("glBeginPerfMonitorAMD")};
+    void *found[] = {dlsym(gl, "glDrawArrays"), dlsym(RTLD_DEFAULT, "glDrawArrays"),
+                     glx_look_up("glDrawArrays"), (void *)eglGetProcAddress("glDrawArrays"),
+                     glx_look_up("glBeginPerfMonitorAMD")};
     for (size_t i = 0; i < DM_COUNT_OF(found); i++) {
         Dl_info library;
         assert_true(dladdr(found[i], &library));

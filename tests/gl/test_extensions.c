@@ -18,14 +18,18 @@ static void intel_types_and_counters_are_described(void **state)
     gl_query_create("gpu.time");
     glGetPerfQueryInfoINTEL(id, sizeof(name), name, &size, &count, &instances, &caps);
     assert_string_equal(name, "Drawmet");
-    assert_true(id < count && size == 8 * count && instances == 1 && caps == GL_PERFQUERY_SINGLE_CONTEXT_INTEL);
+    assert_true(id < count && size == 8 * count && instances == 1 &&
+                caps == GL_PERFQUERY_SINGLE_CONTEXT_INTEL);
 
-    glGetPerfCounterInfoINTEL(id, 1, 0, NULL, sizeof(description), description, &offset, &bytes, &kind, &type, &maximum);
+    glGetPerfCounterInfoINTEL(id, 1, 0, NULL, sizeof(description), description, &offset, &bytes, &kind, &type,
+                              &maximum);
     assert_contains(description, "Unit: ns.");
     assert_true(!offset && bytes == 8 && kind == GL_PERFQUERY_COUNTER_DURATION_RAW_INTEL && !maximum);
     assert_int_equal(type, GL_PERFQUERY_COUNTER_DATA_UINT64_INTEL);
-    assert_raises(GL_INVALID_VALUE, glGetPerfCounterInfoINTEL(id, 0, 0, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL));
-    assert_raises(GL_INVALID_VALUE, glGetPerfCounterInfoINTEL(id, count + 1, 0, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL));
+    assert_raises(GL_INVALID_VALUE,
+                  glGetPerfCounterInfoINTEL(id, 0, 0, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL));
+    assert_raises(GL_INVALID_VALUE,
+                  glGetPerfCounterInfoINTEL(id, count + 1, 0, NULL, 0, NULL, NULL, NULL, NULL, NULL, NULL));
     glGetIntegerv(GL_PERFQUERY_COUNTER_DESC_LENGTH_MAX_INTEL, &longest);
     assert_true((size_t)longest > strlen(description));
     gl_stop(&app);
@@ -43,11 +47,13 @@ static void intel_instances_follow_their_rules(void **state)
     assert_raises(GL_INVALID_VALUE, glEndPerfQueryINTEL(5));
     struct gl_query query = gl_query_create("cmd.draws");
     assert_raises(GL_INVALID_OPERATION, glEndPerfQueryINTEL(query.handle));
-    assert_raises(GL_INVALID_OPERATION, glGetPerfQueryDataINTEL(query.handle, 0, sizeof(values), values, &written));
+    assert_raises(GL_INVALID_OPERATION,
+                  glGetPerfQueryDataINTEL(query.handle, 0, sizeof(values), values, &written));
     glBeginPerfQueryINTEL(query.handle);
     gl_draw(2);
     assert_raises(GL_INVALID_OPERATION, glBeginPerfQueryINTEL(query.handle));
-    assert_raises(GL_INVALID_OPERATION, glGetPerfQueryDataINTEL(query.handle, GL_PERFQUERY_WAIT_INTEL, sizeof(values), values, &written));
+    assert_raises(GL_INVALID_OPERATION, glGetPerfQueryDataINTEL(query.handle, GL_PERFQUERY_WAIT_INTEL,
+                                                                sizeof(values), values, &written));
     glEndPerfQueryINTEL(query.handle);
     assert_raises(GL_INVALID_VALUE, glGetPerfQueryDataINTEL(query.handle, 0, sizeof(values), NULL, &written));
     assert_raises(GL_INVALID_VALUE, glGetPerfQueryDataINTEL(query.handle, 0, sizeof(values), values, NULL));
@@ -128,10 +134,14 @@ static void amd_monitors_give_results_in_their_layout(void **state)
     assert_int_equal(words[4], 0);
     assert_int_equal(read_monitor(monitor, sizeof(words), words), 28);
     const GLuint one_as_a_float = 0x3f800000;
-    assert_memory_equal(words, ((GLuint[]){samples[0], samples[1], 3 * GL_SIZE, 0, reuse[0], reuse[1], one_as_a_float, 0}), sizeof(words));
+    assert_memory_equal(
+        words, ((GLuint[]){samples[0], samples[1], 3 * GL_SIZE, 0, reuse[0], reuse[1], one_as_a_float, 0}),
+        sizeof(words));
 
     glSelectPerfMonitorCountersAMD(monitor, GL_FALSE, reuse[0], 1, &reuse[1]);
-    assert_int_equal(monitor_fact(monitor, GL_PERFMON_RESULT_AVAILABLE_AMD) + monitor_fact(monitor, GL_PERFMON_RESULT_SIZE_AMD), 0);
+    assert_int_equal(monitor_fact(monitor, GL_PERFMON_RESULT_AVAILABLE_AMD) +
+                         monitor_fact(monitor, GL_PERFMON_RESULT_SIZE_AMD),
+                     0);
     gl_stop(&app);
 }
 
@@ -154,14 +164,16 @@ static void amd_errors_change_nothing(void **state)
     assert_raises(GL_INVALID_VALUE, glSelectPerfMonitorCountersAMD(bad, GL_TRUE, 0, 0, NULL));
     assert_raises(GL_INVALID_VALUE, glSelectPerfMonitorCountersAMD(monitor, GL_TRUE, bad, 0, NULL));
     assert_raises(GL_INVALID_VALUE, glSelectPerfMonitorCountersAMD(monitor, GL_TRUE, 0, -1, NULL));
-    assert_raises(GL_INVALID_VALUE, glSelectPerfMonitorCountersAMD(monitor, GL_TRUE, 0, 2, (GLuint[]){0, bad}));
+    assert_raises(GL_INVALID_VALUE,
+                  glSelectPerfMonitorCountersAMD(monitor, GL_TRUE, 0, 2, (GLuint[]){0, bad}));
     assert_raises(GL_INVALID_VALUE, glBeginPerfMonitorAMD(bad));
     assert_raises(GL_INVALID_OPERATION, glEndPerfMonitorAMD(monitor));
     assert_raises(GL_NO_ERROR, glBeginPerfMonitorAMD(monitor));
     assert_raises(GL_INVALID_OPERATION, glBeginPerfMonitorAMD(monitor));
     glEndPerfMonitorAMD(monitor);
     assert_int_equal(monitor_fact(monitor, GL_PERFMON_RESULT_SIZE_AMD), 0);
-    assert_raises(GL_INVALID_OPERATION, glGetPerfMonitorCounterDataAMD(monitor, GL_PERFMON_RESULT_AMD, 4, NULL, NULL));
+    assert_raises(GL_INVALID_OPERATION,
+                  glGetPerfMonitorCounterDataAMD(monitor, GL_PERFMON_RESULT_AMD, 4, NULL, NULL));
     assert_raises(GL_INVALID_ENUM, glGetPerfMonitorCounterDataAMD(monitor, GL_TEXTURE_2D, 4, &word, NULL));
     glDeletePerfMonitorsAMD(1, &monitor);
     assert_raises(GL_INVALID_VALUE, glEndPerfMonitorAMD(monitor));
@@ -187,7 +199,8 @@ static void the_drivers_own_counters_stay_available(void **state)
         assert_int_equal(gl_count(query, "Native"), 200);
         assert_int_equal(monitor_fact(monitor, GL_PERFMON_RESULT_SIZE_AMD), sizeof(words));
         assert_int_equal(read_monitor(monitor, sizeof(words), words), sizeof(words));
-        assert_memory_equal(words, ((GLuint[]){draws[0], draws[1], 2, 0, native[0], native[1], 200}), sizeof(words));
+        assert_memory_equal(words, ((GLuint[]){draws[0], draws[1], 2, 0, native[0], native[1], 200}),
+                            sizeof(words));
     }
     gl_stop(&app);
 }

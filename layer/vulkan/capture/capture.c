@@ -1,6 +1,5 @@
 #include "layer/vulkan/capture/capture.h"
 
-
 #include <unistd.h>
 
 #include "base/log.h"
@@ -10,7 +9,9 @@
 #include "layer/vulkan/scheduler.h"
 
 /* Command buffers are recorded up to this many frames before they are submitted. */
-enum { LEAD_FRAMES = 4 };
+enum {
+    LEAD_FRAMES = 4
+};
 
 static pthread_mutex_t captures_mutex;
 static struct dm_capture *captures;
@@ -56,7 +57,8 @@ static bool set_up(struct dm_device *device, struct dm_error *error)
     capture->process = getpid();
     capture->session.lead_frames = LEAD_FRAMES;
     capture->session.flush_frame = flush_frame;
-    /* The driver's own counters exist only in its query pools, which need the application's help with passes. */
+    /* The driver's own counters exist only in its query pools, which need the application's help with passes.
+     */
     if (!dm_session_choose(&capture->session, settings, &family->catalog, &family->driver.source, error))
         return false;
     DM_EACH (queue, &device->queues) {
@@ -65,7 +67,8 @@ static bool set_up(struct dm_device *device, struct dm_error *error)
     }
     const struct dm_gpu *gpu = device->gpu;
     const struct dm_selection *selection = dm_records_selection(device->queues.items);
-    struct dm_session_device described = {"Vulkan", gpu->properties.deviceName, gpu->driver_description, gpu->can_calibrate};
+    struct dm_session_device described = {"Vulkan", gpu->properties.deviceName, gpu->driver_description,
+                                          gpu->can_calibrate};
     capture->needs = dm_selection_needs(device, selection, NULL);
     bool is_open = dm_session_open(&capture->session, settings, selection, described, error);
     device->writer = capture->session.writer;
@@ -144,7 +147,7 @@ void dm_capture_destroy(struct dm_device *device)
     DM_EACH (queue, &device->queues)
         dm_records_destroy(queue);
     dm_identity_finish(capture);
-    
+
     free(capture);
     device->capture = NULL;
     device->writer = NULL;

@@ -1,19 +1,15 @@
 #include "layer/vulkan/capture/frames.h"
 
-
-
 #include "base/thread.h"
 
 #include "layer/vulkan/chain.h"
 #include "layer/vulkan/semaphores.h"
 
 enum {
-    
+
     /* A program that could present but has made no swapchain after this many submits probably never will. */
     SUBMITS_BEFORE_DECIDING = 100,
 };
-
-
 
 static void set_source(struct dm_capture *capture, enum dm_frame_source source)
 {
@@ -31,7 +27,6 @@ void dm_frames_start(struct dm_capture *capture, const VkDeviceCreateInfo *info)
     bool could_mark = dm_names_include(info->ppEnabledExtensionNames, info->enabledExtensionCount,
                                        DM_FRAME_BOUNDARY_EXTENSION_NAME);
     set_source(capture, could_present || could_mark ? DM_FRAMES_UNDECIDED : DM_FRAMES_FROM_SUBMITS);
-    
 }
 
 void dm_frames_join(struct dm_capture *capture, struct dm_execution *execution)

@@ -66,8 +66,8 @@ void dm_marks_begin(struct dm_command_buffer *buffer, uint32_t family, VkCommand
     struct dm_device *device = buffer->device;
     const struct dm_capture *capture = device->capture;
     /* One that can be resubmitted may be wanted at any later time. */
-    bool is_wanted =
-        usage & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT ? capture->session.is_armed : !capture->session.is_over;
+    bool is_wanted = usage & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT ? capture->session.is_armed
+                                                                         : !capture->session.is_over;
     if (!is_wanted || !dm_family_can_execute(device, family) ||
         !(buffer->recording = dm_recording_acquire(device)))
         return;

@@ -45,8 +45,8 @@ bool dm_records_create(struct dm_device *device, struct dm_queue *queue)
 {
     const struct dm_capture *capture = device->capture;
     struct dm_records *records = queue->records = calloc(1, sizeof(*records));
-    if (!records ||
-        !(records->selection = dm_selection_create(capture->session.columns.items, capture->session.columns.count)))
+    if (!records || !(records->selection = dm_selection_create(capture->session.columns.items,
+                                                               capture->session.columns.count)))
         return false;
     uint32_t widest = 1;
     DM_EACH (step, &records->selection->steps) {
