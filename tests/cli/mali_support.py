@@ -21,6 +21,10 @@ T628 = {"gpu_id": 0x06200010, "v4": 1, "cores": 0x5B, "l2_present": 0x11}
 T604 = {"gpu_id": 0x69560010, "v4": 1, "cores": 0xF}
 
 
+def number(text):
+    return int(text) if text.isdigit() else float(text)
+
+
 def instances(gpu, block):
     groups = gpu.get("l2_present", 1).bit_count() if gpu.get("v4") else None
     if block == "shader":
@@ -79,7 +83,7 @@ class Test(harness.Test):
         result = self.run_program(CLIENT, *pools, **self.machine(gpu, hertz), **environment)
         values = {"status": 0, "stderr": result.stderr}
         for name, text in map(str.split, result.stdout.splitlines()):
-            value = int(text) if text.isdigit() else float(text)
+            value = number(text)
             values[name] = value | values[name] if name == "status" else value
         self.assertEqual(values["open_files"], 0)
         return values

@@ -24,6 +24,10 @@ G52_FILE = """<metrics id="TGOx">
 INTERFACES = {"panfrost": PANFROST, "vinstr": VINSTR, "kinstr_prfcnt": KINSTR}
 
 
+def read_rows(text):
+    return list(csv.DictReader(text.splitlines()))
+
+
 def expected_on_g52():
     active = burst(G52, "jm", 6)
     return {
@@ -159,6 +163,29 @@ class Failures(WithG52):
     def test_sample_that_the_kernel_marks_as_failed(self):
         values = self.measure(G52 | KINSTR | {"error_sample": 1}, ["gpu.cycles"])
         self.assertEqual(values["status"], SHARED | INVALID)
+
+
+class Capture(WithG52):
+    def capture(self, gpu, counters, **environment):
+        arguments = ("--per", "label", "--counters", counters, "-o", "out.capture", "--", mali.CLIENT)
+        self.drawmeter("run", *arguments, **self.machine(gpu), **environment)
+        rows = read_rows(self.drawmeter("export", "--format", "csv", "out.capture").stdout)
+        self.assertEqual([row["name"] for row in rows], ["burst"])
+        return rows[0]
+
+    def test_known_values(self):
+        for name, kernel in INTERFACES.items():
+            with self.subTest(name):
+                row = self.capture(G52 | kernel, "status,mali.*,gpu.cycles,shader.busy,memory.*")
+                self.assert_values(
+                    {key: mali.number(row[key]) for key in expected_on_g52()}, expected_on_g52()
+                )
+
+    def test_busy_and_vanished_devices(self):
+        row = self.capture(G52 | PANFROST | {"busy": 1}, "status,mali.*", DM_TEST_NO_DUMPS=1)
+        self.assertTrue(int(row["status"]) & INVALID)
+        row = self.capture(G52 | KINSTR | {"fail": errno.ENODEV}, "status,mali.*", DM_TEST_LAST_DUMP=1)
+        self.assertTrue(int(row["status"]) & INVALID)
 
 
 class Doctor(mali.Test):

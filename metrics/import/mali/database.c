@@ -183,7 +183,7 @@ static bool import_layout(struct dm_mali_import *import, const dm_mali_documents
 {
     const char *key = dm_mali_attribute(layout, "gpu");
     struct dm_mali_table table = {.import = import,
-                                  .gpu = strncmp(key, "Mali", 4) || !key[4] ? key : key + 5,
+                                  .gpu = !strncmp(key, "Mali", 4) && key[4] ? key + 5 : key,
                                   .products = list_products(import, documents, key)};
     const struct dm_mali_product *product = dm_mali_find_product(table.gpu);
     if (!*table.products && !product)

@@ -93,15 +93,9 @@ static void add_event(struct gator *gator, enum dm_mali_block block, const struc
         find_place(gator, block, first_name(symbol), &place);
     if (!dm_mali_check_slot(import, gator->path, event, symbol, place.slot))
         return;
-    struct dm_mali_counter counter = {
-        .block = dm_mali_block_name(block),
-        .symbol = symbol,
-        .name = dm_mali_attribute(event, "name"),
-        .category = dm_mali_attribute(event, "title"),
-        .description = dm_mali_attribute(event, "description"),
-        .unit = place.unit,
-        .equation = dm_mali_slot_equation(import, block, place.slot, place.shift),
-    };
+    struct dm_mali_counter counter = dm_mali_describe_event(event, block, symbol);
+    counter.unit = place.unit;
+    counter.equation = dm_mali_slot_equation(import, block, place.slot, place.shift);
     dm_mali_table_add(&gator->table, &counter);
 }
 

@@ -74,6 +74,9 @@ const char *dm_mali_slot_equation(struct dm_mali_import *import, enum dm_mali_bl
 /* Warns, and returns false, if the symbol or the slot cannot be used. */
 bool dm_mali_check_slot(struct dm_mali_import *import, const char *path, const struct dm_xml_element *element,
                         const char *symbol, long slot);
+/* An <event> of gator's or Mesa's, without its equation. */
+struct dm_mali_counter dm_mali_describe_event(const struct dm_xml_element *event, enum dm_mali_block block,
+                                              const char *symbol);
 /* Returns the ID. A later counter with the same ID replaces it. */
 const char *dm_mali_table_add(struct dm_mali_table *table, const struct dm_mali_counter *counter);
 /* Adds the Hardware family, hands the definition to the job, and releases the table. */

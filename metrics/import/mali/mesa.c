@@ -29,15 +29,8 @@ static void add_event(struct dm_mali_table *table, const char *path, enum dm_mal
     long slot = block == DM_MALI_BLOCK_COUNT ? -1 : dm_mali_number(event, "offset", -1);
     if (!dm_mali_check_slot(table->import, path, event, symbol, slot))
         return;
-    struct dm_mali_counter counter = {
-        .block = dm_mali_block_name(block),
-        .symbol = symbol,
-        .name = dm_mali_attribute(event, "name"),
-        .category = dm_mali_attribute(event, "title"),
-        .description = dm_mali_attribute(event, "description"),
-        .unit = dm_mali_attribute(event, "units"),
-        .equation = dm_mali_slot_equation(table->import, block, slot, 0),
-    };
+    struct dm_mali_counter counter = dm_mali_describe_event(event, block, symbol);
+    counter.equation = dm_mali_slot_equation(table->import, block, slot, 0);
     long multiplier = dm_mali_number(event, "multiplier", 1);
     if (multiplier < 1)
         table->import->job->warn("%s:%lu: skipping \"%s\": its multiplier is not a positive whole number",

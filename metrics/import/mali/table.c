@@ -74,6 +74,19 @@ bool dm_mali_check_slot(struct dm_mali_import *import, const char *path, const s
     return !problem;
 }
 
+struct dm_mali_counter dm_mali_describe_event(const struct dm_xml_element *event, enum dm_mali_block block,
+                                              const char *symbol)
+{
+    return (struct dm_mali_counter){
+        .block = dm_mali_block_name(block),
+        .symbol = symbol,
+        .name = dm_mali_attribute(event, "name"),
+        .category = dm_mali_attribute(event, "title"),
+        .description = dm_mali_attribute(event, "description"),
+        .unit = dm_mali_attribute(event, "units"),
+    };
+}
+
 /* Arm counts many kinds of thing, and each is a count. */
 static const char *unit_of(const struct dm_mali_counter *counter)
 {

@@ -25,7 +25,7 @@ enum {
 static inline const char *dm_mali_block_name(enum dm_mali_block block)
 {
     static const char *const names[] = {"jm", "tiler", "shader", "l2"};
-    return names[block];
+    return block < DM_MALI_BLOCK_COUNT ? names[block] : "";
 }
 
 /* Whether the table is of this shape, and its "products" property has the ID. */
