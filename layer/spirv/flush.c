@@ -1,104 +1,54 @@
 #include "layer/spirv/flush.h"
 
-/* These expect `writer` in scope. */
-#define UINT(op, ...) DM_VALUE(writer, op, writer->uint_type, __VA_ARGS__)
-#define BOOL(op, ...) DM_VALUE(writer, op, writer->bool_type, __VA_ARGS__)
-#define CODE(op, ...) DM_EMIT(writer, CODE, op, __VA_ARGS__)
-#define NUMBER(value) dm_spirv_uint(writer, value)
+#include "layer/spirv/code.h"
 
 enum {
     TILE_SHIFT = 6, /* Fragments of one 64x64 tile share a shard. */
+    MAX_BATCHED_TALLIES = 12,
     NARROW_MASK = (1 << DM_SPIRV_NARROW_BITS) - 1,
 };
 
-/* A count in a shader. Without a high half, it is at most `limit`. */
-struct sum {
-    uint32_t low, high;
-    uint32_t limit;
-};
-
-static uint32_t begin_if(struct dm_spirv_writer *writer, uint32_t condition)
-{
-    uint32_t then = dm_spirv_new_id(writer), merge = dm_spirv_new_id(writer);
-    CODE(SelectionMerge, merge, SpvSelectionControlMaskNone);
-    CODE(BranchConditional, condition, then, merge);
-    CODE(Label, then);
-    return merge;
-}
-
-static void end_if(struct dm_spirv_writer *writer, uint32_t merge)
-{
-    if (merge) {
-        CODE(Branch, merge);
-        CODE(Label, merge);
-    }
-}
-
-static uint32_t one_if(struct dm_spirv_writer *writer, uint32_t condition)
-{
-    return UINT(Select, condition, NUMBER(1), NUMBER(0));
-}
-
-static struct sum add_sums(struct dm_spirv_writer *writer, struct sum a, struct sum b)
-{
-    struct sum sum = {.low = UINT(IAdd, a.low, b.low)};
-    sum.high = one_if(writer, BOOL(ULessThan, sum.low, b.low));
-    if (a.high)
-        sum.high = UINT(IAdd, sum.high, a.high);
-    if (b.high)
-        sum.high = UINT(IAdd, sum.high, b.high);
-    return sum;
-}
-
-static void add_to_variable(struct dm_spirv_writer *writer, uint32_t variable, uint32_t amount)
-{
-    CODE(Store, variable, UINT(IAdd, UINT(Load, variable), NUMBER(amount)));
-}
-
-static struct sum load_wide(const struct dm_spirv_counting *counting, int counter)
+static struct dm_spirv_sum load_wide(const struct dm_spirv_counting *counting, int counter)
 {
     struct dm_spirv_writer *writer = counting->writer;
-    return (struct sum){.low = UINT(Load, counting->low[counter]),
-                        .high = UINT(Load, counting->high[counter])};
+    return (struct dm_spirv_sum){.low = UINT(Load, counting->low[counter]),
+                                 .high = UINT(Load, counting->high[counter])};
 }
 
 void dm_spirv_count_group(const struct dm_spirv_counting *counting, const struct dm_spirv_span *group)
 {
     struct dm_spirv_writer *writer = counting->writer;
     if (group->executions)
-        add_to_variable(writer, group->executions, 1);
+        dm_spirv_add_to_variable(writer, group->executions, 1);
     for (int counter = 0; counter < DM_SPIRV_COUNTER_COUNT; counter++) {
         if (group->cost[counter] && group->method == DM_COUNT_NARROW) {
-            add_to_variable(writer, counting->narrow[counter], group->cost[counter]);
+            dm_spirv_add_to_variable(writer, counting->narrow[counter], group->cost[counter]);
         } else if (group->cost[counter] && group->method == DM_COUNT_WIDE) {
-            struct sum cost = {.low = NUMBER(group->cost[counter])};
-            struct sum sum = add_sums(writer, load_wide(counting, counter), cost);
+            struct dm_spirv_sum cost = {.low = NUMBER(group->cost[counter])};
+            struct dm_spirv_sum sum = dm_spirv_add_sums(writer, load_wide(counting, counter), cost);
             CODE(Store, counting->low[counter], sum.low);
             CODE(Store, counting->high[counter], sum.high);
         }
     }
 }
 
-/* One invocation's total. Its low half is 0 when the shader never adds to this counter. */
-static struct sum total_of(const struct dm_spirv_counting *counting, int counter)
+static struct dm_spirv_sum total_of(const struct dm_spirv_counting *counting, int counter)
 {
     struct dm_spirv_writer *writer = counting->writer;
     if (counter == DM_SPIRV_INVOCATIONS)
-        return (struct sum){.low = NUMBER(1), .limit = 1};
-    if (!counting->narrow[counter])
-        return (struct sum){0};
-    struct sum total = {.low = UINT(Load, counting->narrow[counter]),
-                        .limit = counting->plan->narrow_limit[counter]};
+        return (struct dm_spirv_sum){.low = NUMBER(1), .limit = 1};
+    struct dm_spirv_sum total = {.low = UINT(Load, counting->narrow[counter]),
+                                 .limit = counting->plan->narrow_limit[counter]};
     if (counting->low[counter])
-        total = add_sums(writer, total, load_wide(counting, counter));
+        total = dm_spirv_add_sums(writer, total, load_wide(counting, counter));
     DM_EACH (group, &counting->plan->spans) {
         if (group->method != DM_COUNT_EXECUTIONS || !group->cost[counter])
             continue;
         uint32_t pair = DM_VALUE(writer, UMulExtended, counting->pair_type, UINT(Load, group->executions),
                                  NUMBER(group->cost[counter]));
-        struct sum product = {.low = UINT(CompositeExtract, pair, 0),
-                              .high = UINT(CompositeExtract, pair, 1)};
-        total = add_sums(writer, total, product);
+        struct dm_spirv_sum product = {.low = UINT(CompositeExtract, pair, 0),
+                                       .high = UINT(CompositeExtract, pair, 1)};
+        total = dm_spirv_add_sums(writer, total, product);
     }
     return total;
 }
@@ -108,44 +58,42 @@ static uint32_t reduce(struct dm_spirv_writer *writer, uint32_t value)
     return UINT(GroupNonUniformIAdd, NUMBER(SpvScopeSubgroup), SpvGroupOperationReduce, value);
 }
 
-/* Two parts of 24 bits, which is more than one invocation can count in days. */
-static struct sum reduce_wide(struct dm_spirv_writer *writer, struct sum sum)
+static uint32_t reduced_bits(const struct dm_spirv_sum *sum)
 {
-    uint32_t shift = NUMBER(DM_SPIRV_NARROW_BITS), rest = NUMBER(32 - DM_SPIRV_NARROW_BITS);
-    uint32_t upper = UINT(ShiftRightLogical, sum.low, shift);
-    if (sum.high)
-        upper = UINT(BitwiseOr, upper, UINT(ShiftLeftLogical, sum.high, rest));
-    upper = reduce(writer, upper);
-    struct sum lower = {.low = reduce(writer, UINT(BitwiseAnd, sum.low, NUMBER(NARROW_MASK)))};
-    struct sum shifted = {.low = UINT(ShiftLeftLogical, upper, shift),
-                          .high = UINT(ShiftRightLogical, upper, rest)};
-    return add_sums(writer, lower, shifted);
+    return 32 - __builtin_clz(sum->high ? NARROW_MASK : sum->limit) + DM_SPIRV_SUBGROUP_BITS;
 }
 
-static uint32_t reduced_bits(struct sum sum)
-{
-    return sum.low && !sum.high ? 32 - __builtin_clz(sum.limit) + DM_SPIRV_SUBGROUP_BITS : 0;
-}
-
-/* Sums over the subgroup. Small counts share a word, and so a reduction. */
-static void reduce_all(struct dm_spirv_writer *writer, struct sum *sums, uint32_t count)
+/* Replaces the low halves with their sums over the subgroup. Small ones share a word, and so a reduction. */
+static void reduce_all(struct dm_spirv_writer *writer, struct dm_spirv_sum *sums, uint32_t count,
+                       uint32_t is_alone)
 {
     for (uint32_t first = 0, end = 0; first < count; first = end) {
-        uint32_t word = NUMBER(0), used = 0;
-        for (; end < count && used + reduced_bits(sums[end]) <= 32; used += reduced_bits(sums[end++]))
-            if (reduced_bits(sums[end]))
-                word = UINT(BitwiseOr, word, UINT(ShiftLeftLogical, sums[end].low, NUMBER(used)));
-        word = used ? reduce(writer, word) : 0;
+        uint32_t word = sums[first].low, used = reduced_bits(&sums[end++]);
+        for (; end < count && used + reduced_bits(&sums[end]) <= 32; used += reduced_bits(&sums[end++]))
+            word = UINT(BitwiseOr, word, UINT(ShiftLeftLogical, sums[end].low, NUMBER(used)));
+        word = reduce(writer, dm_spirv_choose(writer, is_alone, NUMBER(0), word));
 
-        for (uint32_t i = first, shift = 0; i < end; i++) {
-            uint32_t bits = reduced_bits(sums[i]);
-            if (bits)
-                sums[i].low = UINT(BitFieldUExtract, word, NUMBER(shift), NUMBER(bits));
-            else if (sums[i].low)
-                sums[i] = reduce_wide(writer, sums[i]);
-            shift += bits;
+        for (uint32_t i = first, shift = 0; i < end; shift += reduced_bits(&sums[i++])) {
+            uint32_t mask = NUMBER((1U << reduced_bits(&sums[i])) - 1);
+            uint32_t reduced = UINT(BitwiseAnd, UINT(ShiftRightLogical, word, NUMBER(shift)), mask);
+            sums[i].low = dm_spirv_choose(writer, is_alone, sums[i].low, reduced);
         }
     }
+}
+
+/* Whether the invocation counted too much to join a reduction, or 0 when it cannot have. */
+static uint32_t exceeds_narrow(struct dm_spirv_writer *writer, const struct dm_spirv_sum *sums,
+                               uint32_t count)
+{
+    uint32_t excess = 0;
+    for (const struct dm_spirv_sum *sum = sums; sum < sums + count; sum++) {
+        if (!sum->high)
+            continue;
+        uint32_t own =
+            UINT(BitwiseOr, sum->high, UINT(ShiftRightLogical, sum->low, NUMBER(DM_SPIRV_NARROW_BITS)));
+        excess = excess ? UINT(BitwiseOr, excess, own) : own;
+    }
+    return excess ? BOOL(INotEqual, excess, NUMBER(0)) : 0;
 }
 
 static uint32_t atomic_add(const struct dm_spirv_counting *counting, uint32_t memory, uint32_t cell,
@@ -159,52 +107,18 @@ static uint32_t atomic_add(const struct dm_spirv_counting *counting, uint32_t me
 }
 
 /* Adds to the 64-bit count whose low half is `cell`. */
-static void publish(const struct dm_spirv_counting *counting, uint32_t memory, uint32_t cell, struct sum sum)
+static void publish(const struct dm_spirv_counting *counting, uint32_t memory, uint32_t cell,
+                    struct dm_spirv_sum sum)
 {
     struct dm_spirv_writer *writer = counting->writer;
     uint32_t any = sum.high ? UINT(BitwiseOr, sum.low, sum.high) : sum.low;
-    uint32_t skip = begin_if(writer, BOOL(INotEqual, any, NUMBER(0)));
-    struct sum before = {.low = atomic_add(counting, memory, cell, sum.low)};
-    uint32_t high = add_sums(writer, before, sum).high;
-    uint32_t no_carry = begin_if(writer, BOOL(INotEqual, high, NUMBER(0)));
+    uint32_t skip = dm_spirv_begin_if(writer, BOOL(INotEqual, any, NUMBER(0)));
+    struct dm_spirv_sum before = {.low = atomic_add(counting, memory, cell, sum.low)};
+    uint32_t high = dm_spirv_add_sums(writer, before, sum).high;
+    uint32_t no_carry = dm_spirv_begin_if(writer, BOOL(INotEqual, high, NUMBER(0)));
     atomic_add(counting, memory, UINT(IAdd, cell, NUMBER(1)), high);
-    end_if(writer, no_carry);
-    end_if(writer, skip);
-}
-
-static uint32_t begin_elected(const struct dm_spirv_counting *counting)
-{
-    struct dm_spirv_writer *writer = counting->writer;
-    return counting->uses_subgroups ? begin_if(writer, BOOL(GroupNonUniformElect, NUMBER(SpvScopeSubgroup)))
-                                    : 0;
-}
-
-/* A second variable for a built-in is invalid, and one inside a block is not worth reaching. */
-static bool can_load_built_in(const struct dm_spirv_module *module, uint32_t built_in)
-{
-    DM_SPIRV_EACH (note, module->preamble, module->globals)
-        if (dm_spirv_op(note) == SpvOpMemberDecorate && dm_spirv_word(note, 3) == SpvDecorationBuiltIn &&
-            dm_spirv_word(note, 4) == built_in)
-            return false;
-    return true;
-}
-
-/* Uses the entry point's own variable, and that one's type, if it has one. */
-static uint32_t load_built_in(struct dm_spirv_writer *writer, uint32_t built_in, uint32_t *type)
-{
-    const struct dm_spirv_module *module = writer->module;
-    DM_SPIRV_EACH (note, module->preamble, module->globals) {
-        if (dm_spirv_op(note) == SpvOpDecorate && dm_spirv_word(note, 2) == SpvDecorationBuiltIn &&
-            dm_spirv_word(note, 3) == built_in && dm_spirv_in_interface(module, note[1])) {
-            *type = dm_spirv_word(dm_spirv_type_of(module, note[1]), 3);
-            return DM_VALUE(writer, Load, *type, note[1]);
-        }
-    }
-    uint32_t variable = DM_GLOBAL(writer, Variable, DM_TYPE(writer, Pointer, SpvStorageClassInput, *type),
-                                  SpvStorageClassInput);
-    DM_EMIT(writer, DECORATIONS, Decorate, variable, SpvDecorationBuiltIn, built_in);
-    dm_spirv_list(writer, variable, SpvStorageClassInput);
-    return DM_VALUE(writer, Load, *type, variable);
+    dm_spirv_continue_at(writer, no_carry);
+    dm_spirv_continue_at(writer, skip);
 }
 
 /* A number that differs between neighbouring tiles or workgroups, or 0 when there is none. */
@@ -213,17 +127,18 @@ static uint32_t neighbourhood(const struct dm_spirv_counting *counting)
     struct dm_spirv_writer *writer = counting->writer;
     uint32_t x, y;
     if (counting->options->stage == DM_SPIRV_FRAGMENT &&
-        can_load_built_in(writer->module, SpvBuiltInFragCoord)) {
+        dm_spirv_can_load_built_in(writer->module, SpvBuiltInFragCoord)) {
         uint32_t real = DM_BASIC_TYPE(writer, Float, 32), type = DM_BASIC_TYPE(writer, Vector, real, 4);
-        uint32_t position = load_built_in(writer, SpvBuiltInFragCoord, &type), shift = NUMBER(TILE_SHIFT);
+        uint32_t position = dm_spirv_load_built_in(writer, SpvBuiltInFragCoord, &type),
+                 shift = NUMBER(TILE_SHIFT);
         x = UINT(ShiftRightLogical, UINT(ConvertFToU, DM_VALUE(writer, CompositeExtract, real, position, 0)),
                  shift);
         y = UINT(ShiftRightLogical, UINT(ConvertFToU, DM_VALUE(writer, CompositeExtract, real, position, 1)),
                  shift);
     } else if (counting->options->stage == DM_SPIRV_COMPUTE &&
-               can_load_built_in(writer->module, SpvBuiltInWorkgroupId)) {
+               dm_spirv_can_load_built_in(writer->module, SpvBuiltInWorkgroupId)) {
         uint32_t uvec3 = DM_BASIC_TYPE(writer, Vector, writer->uint_type, 3), type = uvec3;
-        uint32_t group = load_built_in(writer, SpvBuiltInWorkgroupId, &type);
+        uint32_t group = dm_spirv_load_built_in(writer, SpvBuiltInWorkgroupId, &type);
         if (type != uvec3)
             group = DM_VALUE(writer, Bitcast, uvec3, group);
         x = UINT(CompositeExtract, group, 0);
@@ -249,26 +164,93 @@ static uint32_t first_cell(const struct dm_spirv_counting *counting)
     return cell;
 }
 
-static void flush_counters(const struct dm_spirv_counting *counting)
+/* What a flush adds to memory: the counters that the shader can change, then perhaps its tallies. */
+struct batch {
+    struct dm_spirv_sum sums[DM_SPIRV_COUNTER_COUNT + MAX_BATCHED_TALLIES];
+    uint32_t indices[DM_SPIRV_COUNTER_COUNT + MAX_BATCHED_TALLIES];
+    uint32_t counter_count, count;
+};
+
+static bool has_tally_loop(const struct dm_spirv_counting *counting)
+{
+    return counting->tally_address && counting->plan->tally_count > MAX_BATCHED_TALLIES;
+}
+
+static void gather(const struct dm_spirv_counting *counting, struct batch *batch)
 {
     struct dm_spirv_writer *writer = counting->writer;
-    struct sum sums[DM_SPIRV_COUNTER_COUNT];
-    for (int counter = 0; counter < DM_SPIRV_COUNTER_COUNT; counter++)
-        sums[counter] = total_of(counting, counter);
-    if (counting->uses_subgroups)
-        reduce_all(writer, sums, DM_SPIRV_COUNTER_COUNT);
+    for (int counter = 0; counter < DM_SPIRV_COUNTER_COUNT; counter++) {
+        if (counter == DM_SPIRV_INVOCATIONS || counting->narrow[counter]) {
+            batch->indices[batch->count] = counter;
+            batch->sums[batch->count++] = total_of(counting, counter);
+        }
+    }
+    batch->counter_count = batch->count;
+    if (!counting->tally_address || has_tally_loop(counting))
+        return;
+    DM_EACH (group, &counting->plan->spans) {
+        if (!group->executions)
+            continue;
+        batch->indices[batch->count] = group->tally;
+        batch->sums[batch->count++] = (struct dm_spirv_sum){.low = UINT(Load, group->executions),
+                                                            .high = group->most_runs ? 0 : NUMBER(0),
+                                                            .limit = group->most_runs};
+    }
+}
 
-    uint32_t others = begin_elected(counting);
-    uint32_t address = dm_spirv_push_block_load(counting->push_block, writer);
-    uint32_t memory = DM_VALUE(writer, Bitcast, counting->memory_type, address), row = first_cell(counting);
-    for (int counter = 0; counter < DM_SPIRV_COUNTER_COUNT; counter++)
-        if (sums[counter].low)
-            publish(counting, memory, UINT(IAdd, row, NUMBER(2 * counter)), sums[counter]);
-    end_if(writer, others);
+/* The memory that an entry of the batch goes to. */
+static uint32_t memory_for(const struct dm_spirv_counting *counting, uint32_t is_tally)
+{
+    struct dm_spirv_writer *writer = counting->writer;
+    uint32_t address = dm_spirv_push_block_load(counting->push_block, writer), halves[2];
+    for (uint32_t half = 0; half < 2; half++)
+        halves[half] =
+            dm_spirv_choose(writer, is_tally, NUMBER((uint32_t)(counting->tally_address >> 32 * half)),
+                            UINT(CompositeExtract, address, half));
+    return DM_VALUE(writer, Bitcast, counting->memory_type,
+                    DM_VALUE(writer, CompositeConstruct, writer->uvec2_type, halves[0], halves[1]));
+}
+
+/*
+ * Once every invocation of a subgroup knows the sums, the first adds the first of them, the second the next,
+ * and so on. One atomic instruction thus serves them all, which is quick both to run and to compile.
+ */
+static void flush_batch(const struct dm_spirv_counting *counting, uint32_t index)
+{
+    struct dm_spirv_writer *writer = counting->writer;
+    struct batch batch = {0};
+    gather(counting, &batch);
+    struct dm_spirv_sum *sums = batch.sums;
+    uint32_t count = batch.count;
+    uint32_t rank = NUMBER(0);
+    if (counting->uses_subgroups) {
+        uint32_t is_alone = exceeds_narrow(writer, sums, count);
+        reduce_all(writer, sums, count, is_alone);
+        rank = UINT(GroupNonUniformIAdd, NUMBER(SpvScopeSubgroup), SpvGroupOperationExclusiveScan,
+                    dm_spirv_choose(writer, is_alone, NUMBER(0), NUMBER(1)));
+        rank = dm_spirv_choose(writer, is_alone, NUMBER(0), rank);
+    }
+    uint32_t row = first_cell(counting);
+
+    struct dm_spirv_loop loop = dm_spirv_begin_loop(writer, index, rank);
+    struct dm_spirv_sum chosen = {.low = NUMBER(0), .high = NUMBER(0)};
+    uint32_t cell = NUMBER(0);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t is_mine = BOOL(IEqual, loop.index, NUMBER(i));
+        cell = dm_spirv_choose(writer, is_mine, NUMBER(2 * batch.indices[i]), cell);
+        chosen.low = dm_spirv_choose(writer, is_mine, sums[i].low, chosen.low);
+        if (sums[i].high)
+            chosen.high = dm_spirv_choose(writer, is_mine, sums[i].high, chosen.high);
+    }
+    uint32_t is_tally =
+        count > batch.counter_count ? BOOL(UGreaterThanEqual, loop.index, NUMBER(batch.counter_count)) : 0;
+    cell = UINT(IAdd, dm_spirv_choose(writer, is_tally, NUMBER(0), row), cell);
+    publish(counting, memory_for(counting, is_tally), cell, chosen);
+    dm_spirv_end_loop(writer, loop, sums[DM_SPIRV_INVOCATIONS].low, count);
 }
 
 /* A loop over a copy of the tallies, so that the driver has little to compile however many there are. */
-static void flush_tallies(const struct dm_spirv_counting *counting, uint32_t copy, uint32_t index)
+static void flush_tallies(const struct dm_spirv_counting *counting, uint32_t index, uint32_t copy)
 {
     struct dm_spirv_writer *writer = counting->writer;
     uint32_t element = DM_TYPE(writer, Pointer, SpvStorageClassFunction, writer->uint_type);
@@ -281,27 +263,18 @@ static void flush_tallies(const struct dm_spirv_counting *counting, uint32_t cop
                   NUMBER(counting->tally_address >> 32));
     uint32_t memory = DM_VALUE(writer, Bitcast, counting->memory_type, address);
 
-    uint32_t header = dm_spirv_new_id(writer), body = dm_spirv_new_id(writer);
-    uint32_t next = dm_spirv_new_id(writer), done = dm_spirv_new_id(writer);
-    CODE(Branch, header);
-    CODE(Label, header);
-    uint32_t tally = UINT(Load, index), remains = BOOL(ULessThan, tally, NUMBER(counting->plan->tally_count));
-    CODE(LoopMerge, done, next, SpvLoopControlDontUnrollMask);
-    CODE(BranchConditional, remains, body, done);
-
-    CODE(Label, body);
-    struct sum sum = {.low = UINT(Load, DM_VALUE(writer, AccessChain, element, copy, tally))};
-    if (counting->uses_subgroups)
-        sum = reduce_wide(writer, sum);
-    uint32_t others = begin_elected(counting);
-    publish(counting, memory, UINT(IAdd, tally, tally), sum);
-    end_if(writer, others);
-    CODE(Branch, next);
-
-    CODE(Label, next);
-    add_to_variable(writer, index, 1);
-    CODE(Branch, header);
-    CODE(Label, done);
+    struct dm_spirv_loop loop = dm_spirv_begin_loop(writer, index, NUMBER(0));
+    struct dm_spirv_sum sum = {.low = UINT(Load, DM_VALUE(writer, AccessChain, element, copy, loop.index))};
+    if (counting->uses_subgroups) {
+        uint32_t shared = reduce(writer, UINT(BitwiseAnd, sum.low, NUMBER(NARROW_MASK)));
+        uint32_t is_elected = BOOL(GroupNonUniformElect, NUMBER(SpvScopeSubgroup));
+        sum.low = UINT(BitwiseAnd, sum.low, NUMBER(~(uint32_t)NARROW_MASK));
+        sum = dm_spirv_add_sums(
+            writer, sum,
+            (struct dm_spirv_sum){.low = dm_spirv_choose(writer, is_elected, shared, NUMBER(0))});
+    }
+    publish(counting, memory, UINT(IAdd, loop.index, loop.index), sum);
+    dm_spirv_end_loop(writer, loop, NUMBER(1), counting->plan->tally_count);
 }
 
 static const uint32_t *old_entry(const struct dm_spirv_writer *writer)
@@ -331,22 +304,20 @@ static void define_flush(const struct dm_spirv_counting *counting)
 {
     struct dm_spirv_writer *writer = counting->writer;
     begin_function(writer, counting->flush_function);
-    uint32_t copy = 0, index = 0, silent = 0;
-    if (counting->tally_address) {
+    uint32_t index = local_variable(writer, writer->uint_type), copy = 0, silent = 0;
+    if (has_tally_loop(counting))
         copy = local_variable(writer,
                               DM_TYPE(writer, Array, writer->uint_type, NUMBER(counting->plan->tally_count)));
-        index = local_variable(writer, writer->uint_type);
-        CODE(Store, index, NUMBER(0));
-    }
-    /* A helper's atomics have no effect, so it must not be the one elected. */
+    /* A helper's atomics have no effect, so it must not take part. */
     if (counting->is_silent) {
-        silent = begin_if(writer, BOOL(IEqual, UINT(Load, counting->is_silent), NUMBER(0)));
+        silent = dm_spirv_begin_if(writer, BOOL(IEqual, UINT(Load, counting->is_silent), NUMBER(0)));
         CODE(Store, counting->is_silent, NUMBER(1));
     }
-    flush_counters(counting);
-    if (counting->tally_address)
-        flush_tallies(counting, copy, index);
-    end_if(writer, silent);
+    flush_batch(counting, index);
+    if (has_tally_loop(counting))
+        flush_tallies(counting, index, copy);
+    if (silent)
+        dm_spirv_continue_at(writer, silent);
     end_function(writer);
 }
 
@@ -364,7 +335,7 @@ void dm_spirv_counting_define(const struct dm_spirv_counting *counting)
     if (counting->is_silent && counting->uses_subgroups) {
         uint32_t type = writer->bool_type;
         CODE(Store, counting->is_silent,
-             one_if(writer, load_built_in(writer, SpvBuiltInHelperInvocation, &type)));
+             dm_spirv_one_if(writer, dm_spirv_load_built_in(writer, SpvBuiltInHelperInvocation, &type)));
     }
     DM_VALUE(writer, FunctionCall, old_entry(writer)[1], old_entry(writer)[2]);
     dm_spirv_call_flush(counting);
@@ -388,7 +359,7 @@ void dm_spirv_counting_declare(struct dm_spirv_counting *counting)
     bool is_fragment = counting->options->stage == DM_SPIRV_FRAGMENT;
     counting->uses_subgroups =
         counting->options->subgroups &&
-        (!is_fragment || can_load_built_in(writer->module, SpvBuiltInHelperInvocation));
+        (!is_fragment || dm_spirv_can_load_built_in(writer->module, SpvBuiltInHelperInvocation));
     counting->entry_function = dm_spirv_new_id(writer);
     counting->flush_function = dm_spirv_new_id(writer);
     counting->is_silent = is_fragment ? dm_spirv_private(writer) : 0;

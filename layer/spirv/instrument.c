@@ -4,7 +4,7 @@
 #include "layer/spirv/sites.h"
 
 enum {
-    MAX_TALLIES = 4096 /* Each is a variable in every invocation. */
+    MAX_TALLY_COPIES = 1024 /* Each flush copies every tally, and drivers compile that slowly. */
 };
 
 static bool has_mode(const struct dm_spirv_module *module, uint32_t mode)
@@ -41,7 +41,7 @@ static bool choose_early_tests(const struct dm_spirv_counting *counting, bool *e
     if (counting->options->stage != DM_SPIRV_FRAGMENT || counting->plan->has_side_effects ||
         has_mode(module, SpvExecutionModeEarlyFragmentTests))
         return false;
-    *extra_fragments = !counting->options->early_tests || counting->plan->has_discard ||
+    *extra_fragments = !counting->options->early_tests || counting->plan->discards ||
                        writes_test_inputs(module) ||
                        has_mode(module, SpvExecutionModeEarlyAndLateFragmentTestsAMD);
     return !*extra_fragments;
@@ -155,7 +155,8 @@ static bool rewrite(struct dm_spirv_writer *writer, struct dm_spirv_plan *plan,
         return false;
     struct dm_spirv_counting counting = {
         .writer = writer, .options = options, .plan = plan, .push_block = &push_block};
-    if (options->place_tallies && plan->tally_count && plan->tally_count <= MAX_TALLIES)
+    if (options->place_tallies && plan->tally_count &&
+        plan->tally_count <= MAX_TALLY_COPIES / (1 + plan->discards))
         counting.tally_address = options->place_tallies(options->context, plan->tally_count);
     if (counting.tally_address) {
         result->tally_count = plan->tally_count;

@@ -222,6 +222,8 @@ static bool read_instructions(struct dm_spirv_module *module, struct dm_error *e
             dm_spirv_length(instruction) > (size_t)(module->end - instruction))
             return MALFORMED(error, "the instruction at word %u has an impossible length", offset);
         struct dm_spirv_opcode opcode = dm_spirv_describe(op);
+        if (opcode.kind == DM_OP_UNKNOWN && dm_spirv_is_cooperative(op))
+            return DM_FAIL(error, "it uses cooperative matrices, whose work belongs to no one invocation");
         if (opcode.kind == DM_OP_UNKNOWN)
             return DM_FAIL(error, "it uses opcode %u, whose work cannot be counted", op);
         if (!is_in_place(op, opcode.kind, place))

@@ -16,6 +16,16 @@ enum {
     OP_GROUP_QUAD_ANY = 5111,
 };
 
+bool dm_spirv_is_cooperative(uint32_t opcode)
+{
+    enum {
+        OP_TYPE_COOPERATIVE_MATRIX = 4456,
+        OP_TYPE_TENSOR_LAYOUT = 5370
+    };
+    return opcode == OP_TYPE_COOPERATIVE_MATRIX || opcode == OP_TYPE_TENSOR_LAYOUT ||
+           opcode == SpvOpTypeCooperativeMatrixNV;
+}
+
 /* In ascending order. */
 static const struct range {
     uint16_t first, last;

@@ -29,6 +29,9 @@ struct dm_spirv_opcode {
 
 struct dm_spirv_opcode dm_spirv_describe(uint32_t opcode);
 
+/* Declares a cooperative matrix or its layout in memory. */
+bool dm_spirv_is_cooperative(uint32_t opcode);
+
 static inline bool dm_spirv_is_discard(uint32_t opcode)
 {
     return opcode == SpvOpKill || opcode == SpvOpTerminateInvocation ||

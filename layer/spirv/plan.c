@@ -144,7 +144,7 @@ static void find_twin(struct planner *planner, uint32_t b)
 static void note_effects(struct planner *planner, const uint32_t *instruction)
 {
     uint32_t op = dm_spirv_op(instruction);
-    planner->plan->has_discard |= dm_spirv_is_discard(op);
+    planner->plan->discards += dm_spirv_is_discard(op);
     planner->plan->has_side_effects |= op == SpvOpImageWrite;
 }
 
@@ -231,7 +231,8 @@ static bool try_narrow(struct dm_spirv_plan *plan, const struct dm_spirv_span *g
 static bool choose_methods(struct planner *planner)
 {
     struct dm_spirv_plan *plan = planner->plan;
-    uint32_t execution_counts = 0;
+    /* The multiplications are repeated before every discard. */
+    uint32_t execution_counts = 0, allowed = MAX_EXECUTION_COUNTS / (1 + plan->discards);
     for (uint32_t depth = MAX_LOOP_DEPTH + 1; depth--;) {
         DM_EACH (group, &plan->spans) {
             if (group->depth != depth || dm_spirv_is_free(group->cost))
@@ -240,9 +241,10 @@ static bool choose_methods(struct planner *planner)
             plan->has_side_effects |= group->cost[DM_SPIRV_BYTES_WRITTEN] || group->cost[DM_SPIRV_ATOMICS];
             if (!depth && try_narrow(plan, group, planner->routines[group->function].runs)) {
                 group->method = DM_COUNT_NARROW;
+                group->most_runs = planner->routines[group->function].runs;
                 continue;
             }
-            group->method = execution_counts++ < MAX_EXECUTION_COUNTS ? DM_COUNT_EXECUTIONS : DM_COUNT_WIDE;
+            group->method = execution_counts++ < allowed ? DM_COUNT_EXECUTIONS : DM_COUNT_WIDE;
             for (int counter = 0; counter < DM_SPIRV_COUNTER_COUNT; counter++)
                 if (group->cost[counter] == UINT32_MAX)
                     return DM_FAIL(planner->error, "one of its blocks does too much work to count");

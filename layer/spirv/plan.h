@@ -30,6 +30,7 @@ struct dm_spirv_span {
     uint32_t cost[DM_SPIRV_COUNTER_COUNT];
     enum dm_spirv_method method;
     uint32_t tally;
+    uint32_t most_runs;  /* In one invocation. Known only with DM_COUNT_NARROW. */
     uint32_t executions; /* The variable that counts them, once there is one. */
 };
 
@@ -37,7 +38,8 @@ struct dm_spirv_plan {
     DM_ARRAY(struct dm_spirv_span) spans; /* Of the functions that the entry point reaches. */
     uint32_t narrow_limit[DM_SPIRV_COUNTER_COUNT];
     uint32_t tally_count;
-    bool has_discard, has_side_effects;
+    uint32_t discards; /* Instructions, not executions. */
+    bool has_side_effects;
 };
 
 /* Spans are in the order of the module. Finish the plan even after a failure. */
