@@ -181,6 +181,17 @@ class Capture(WithG52):
                     {key: mali.number(row[key]) for key in expected_on_g52()}, expected_on_g52()
                 )
 
+    def test_a_recording_decodes_without_the_gpu_or_its_table(self):
+        expected = expected_on_g52()
+        for name, kernel in INTERFACES.items():
+            with self.subTest(name):
+                self.measure(G52 | kernel, list(expected)[1:], DRAWMETER_SAVE_SAMPLES=self.directory / name)
+                (recording,) = (self.directory / name).iterdir()
+                rows = read_rows(self.drawmeter("decode", recording).stdout)
+                (row,) = (row for row in rows if int(row["gpu.cycles"]))
+                self.assertGreater(len(rows), 10)
+                self.assert_values({key: mali.number(row[key]) for key in expected}, expected)
+
     def test_busy_and_vanished_devices(self):
         row = self.capture(G52 | PANFROST | {"busy": 1}, "status,mali.*", DM_TEST_NO_DUMPS=1)
         self.assertTrue(int(row["status"]) & INVALID)
