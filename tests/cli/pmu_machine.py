@@ -66,7 +66,9 @@ class MachineTest(Test):
         self.add_pmu("uncore_imc_free_running_1")
 
     def listed(self, *arguments, **options):
-        return {c["id"]: c for c in json.loads(self.drawmeter("list", "--json", *arguments, **options).stdout)}
+        return {
+            c["id"]: c for c in json.loads(self.drawmeter("list", "--json", *arguments, **options).stdout)
+        }
 
     def opened(self, *arguments):
         return self.run_program(PROGRAMS / "pmu_open", *arguments, DM_TEST_PERF="log").stdout

@@ -108,7 +108,9 @@ class DiscoveryTest(MachineTest):
         self.add_pmu("i915", formats={"i915_eventid": "config:0-20"}, events=events)
         self.assertEqual(self.encodings()["i915.actual-frequency"], {("i915", 0x100000, 0)})
         row = self.sample("pmu.*")
-        self.assertEqual((row["i915.bcs0-busy"], row["i915.actual-frequency"]), (step(0, 0x10), step(0) * 1e6))
+        self.assertEqual(
+            (row["i915.bcs0-busy"], row["i915.actual-frequency"]), (step(0, 0x10), step(0) * 1e6)
+        )
 
     def test_xe_lists_the_engines_that_open(self):
         name = "xe_0000_03_00.0"

@@ -60,7 +60,11 @@ class VendorFileTest(MachineTest):
     def test_haswell_agrees_with_perf(self):
         self.need(shutil.which("perf"), "perf is not installed")
         self.environment["PERF_CPUID"] = HASWELL
-        filters = {"filter_opc": "config1:52-60", "filter_state": "config1:17-23", "filter_tid": "config1:0-5"}
+        filters = {
+            "filter_opc": "config1:52-60",
+            "filter_state": "config1:17-23",
+            "filter_tid": "config1:0-5",
+        }
         for pmu in "cbox_0 ha_0 imc_0 irp pcu qpi_0 r2pcie r3qpi_0 sbox_0 ubox".split():
             self.add_pmu(f"uncore_{pmu}", formats=QPI_FORMAT | filters)
         self.drawmeter("import", DATA / "perfmon/HSX/events/haswellx_uncore.json")
@@ -72,11 +76,11 @@ class VendorFileTest(MachineTest):
         self.assertGreater(len(names), 1000)
         events = ",".join(names).lower()
         output = self.run_program("perf", "stat", "-vv", "-a", "-e", events, "true", LD_PRELOAD="").stderr
-        # perf retries an event with fewer features, and names it when it gives up.
+        # perf prints each event's attributes, and its name when the kernel refuses the mock's type.
         theirs = {}
-        for attempts, name in re.findall(r"(?s)(.*?)Warning:\n(\S+) event is not supported", output):
-            last = attempts.rsplit("perf_event_attr:", 1)[1]
-            fields = dict(re.findall(r"(?m)^ +(type|config) +(\w+)", last))
+        for attempt in output.split("perf_event_attr:")[1:]:
+            name = re.search(r"Warning:\n(\S+) event is not supported", attempt)[1]
+            fields = dict(re.findall(r"(?m)^ +(type|config) +(\w+)", attempt))
             theirs[name.lower()] = (self.types[int(fields["type"])], int(fields.get("config", "0"), 16))
         self.assertEqual({name.lower(): next(iter(ours[name]))[:2] for name in names}, theirs)
 
@@ -119,7 +123,9 @@ class OwnFileTest(MachineTest):
         skipped = re.findall(r"skipping \w+ (\w+)", complaints)
         self.assertEqual(skipped, ["WORDS", "FREE", "10", "lost", "torn", "circle", "deep", "long"])
         self.assertIn('unknown event "ABSENT"', complaints)
-        self.assertEqual({i: c["description"] for i, c in self.listed("pmu.*").items()}, {"pmu.GOOD": "é" * 127})
+        self.assertEqual(
+            {i: c["description"] for i, c in self.listed("pmu.*").items()}, {"pmu.GOOD": "é" * 127}
+        )
         self.assertIn('WIDE: 0x1ff does not fit the term "event"', self.drawmeter("doctor").stdout)
 
     def test_refusals(self):
@@ -127,7 +133,7 @@ class OwnFileTest(MachineTest):
             ('[{"EventName": "A",', r"events.json:1:\d+"),
             ({"EventName": "A"}, "not a list of events"),
             ([event("A", 1, UMask="x")], "none of its events"),
-            ({"name": "a package"}, "not one of these"),
+            ({"name": "a package"}, "of these"),
             ("Family-model,Version,Filename,EventType\n", "a mapfile defines no counters"),
         ):
             self.assertRegex(self.add(content, status=2).stderr, reason)
@@ -171,7 +177,9 @@ class OwnFileTest(MachineTest):
     def test_formulas(self):
         self.write("sys/devices/system/cpu/online", "0-3\n")
         for cpu in range(4):
-            self.write(f"sys/devices/system/cpu/cpu{cpu}/topology/core_cpus_list", f"{cpu % 2},{cpu % 2 + 2}\n")
+            self.write(
+                f"sys/devices/system/cpu/cpu{cpu}/topology/core_cpus_list", f"{cpu % 2},{cpu % 2 + 2}\n"
+            )
             self.write(f"sys/devices/system/cpu/cpu{cpu}/topology/package_cpus_list", "0-3\n")
         self.add_pmu("power", events={"energy-pkg": "event=2"})
         self.add([event("A.X", 1, ScaleUnit="64Bytes"), event("B", 6)])

@@ -59,7 +59,11 @@ class SamplesTest(MachineTest):
 
     def test_damage_and_later_versions_are_refused(self):
         content = VERSION_1.read_bytes()
-        for place, reason in (8, "format version 3"), (40, "description"), (len(content) - 2, "samples at byte"):
+        for place, reason in (
+            (8, "format version 3"),
+            (40, "description"),
+            (len(content) - 2, "samples at byte"),
+        ):
             changed = bytearray(content)
             changed[place] ^= 2
             self.assertRegex(self.decode(changed, status=2).stderr, f"changed.*{reason}")

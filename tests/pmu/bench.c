@@ -4,6 +4,7 @@
  */
 #include <ftw.h>
 #include <limits.h>
+#include <sched.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -142,6 +143,10 @@ int main(void)
     if (!mkdtemp(root))
         return EXIT_FAILURE;
     mock_tiger_lake();
+    /* Any CPU of a package reads its uncore directly, while a software event interrupts the one it is on. */
+    cpu_set_t first = {0};
+    CPU_SET(0, &first);
+    sched_setaffinity(0, sizeof(first), &first);
     report_memory();
     double floor = cost_of(&(struct dm_step){.source = &idle_source});
     printf("Sampling at 1 kHz, in percent of one core\n  %-40s %.2f%%\n", "waking alone", floor);
