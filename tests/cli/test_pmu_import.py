@@ -32,7 +32,9 @@ class VendorFileTest(MachineTest):
             self.assertNotIn("skipping", result.stderr)
             self.assertEqual("no mapfile.csv" in result.stderr, path.parent.name == "linux-6", path)
             entries = json.loads(path.read_text())
-            names = {f"pmu.{e['EventName']}" for e in (entries["Events"] if "Events" in entries else entries)}
+            names = {
+                f"pmu.{e['EventName']}" for e in (entries if isinstance(entries, list) else entries["Events"])
+            }
             self.assertLessEqual(names, set(self.listed("--table", result.stdout.split(":")[0])))
 
     def test_three_spellings_of_tiger_lake_agree_with_the_built_in_table(self):
@@ -47,7 +49,15 @@ class VendorFileTest(MachineTest):
 
     def test_meteor_lake_from_linux_and_from_intel(self):
         self.environment["PERF_CPUID"] = "GenuineIntel-6-AA-4"
-        for pmu in "arb hac_arb_0 hac_cbox_0 cncu imc_0 imc_free_running_0 imc_free_running_1".split():
+        for pmu in [
+            "arb",
+            "hac_arb_0",
+            "hac_cbox_0",
+            "cncu",
+            "imc_0",
+            "imc_free_running_0",
+            "imc_free_running_1",
+        ]:
             self.add_pmu(f"uncore_{pmu}")
         found = []
         for files in "linux-7.1/meteorlake/*", "perfmon/MTL/events/*":
@@ -65,8 +75,9 @@ class VendorFileTest(MachineTest):
             "filter_state": "config1:17-23",
             "filter_tid": "config1:0-5",
         }
-        for pmu in "cbox_0 ha_0 imc_0 irp pcu qpi_0 r2pcie r3qpi_0 sbox_0 ubox".split():
+        for pmu in ["cbox_0", "ha_0", "imc_0", "irp", "qpi_0", "r2pcie", "r3qpi_0", "sbox_0", "ubox"]:
             self.add_pmu(f"uncore_{pmu}", formats=QPI_FORMAT | filters)
+        self.add_pmu("uncore_pcu", formats={"event": "config:0-7,21", "occ_sel": "config:14-15"})
         self.drawmeter("import", DATA / "perfmon/HSX/events/haswellx_uncore.json")
         ours = self.encodings("pmu.UNC*")
         self.assertEqual(len(ours), 1278)
@@ -82,7 +93,12 @@ class VendorFileTest(MachineTest):
             name = re.search(r"Warning:\n(\S+) event is not supported", attempt)[1]
             fields = dict(re.findall(r"(?m)^ +(type|config) +(\w+)", attempt))
             theirs[name.lower()] = (self.types[int(fields["type"])], int(fields.get("config", "0"), 16))
-        self.assertEqual({name.lower(): next(iter(ours[name]))[:2] for name in names}, theirs)
+        differing = {name for name in names if next(iter(ours[name]))[:2] != theirs[name.lower()]}
+        # perf 6.1's own table lacks the bits that tell these three apart.
+        states = {f"UNC_P_POWER_STATE_OCCUPANCY.CORES_C{state}": i + 1 for i, state in enumerate("036")}
+        self.assertEqual(differing - set(states), set())
+        for name, selector in states.items():
+            self.assertEqual(ours[name], {("uncore_pcu", selector << 14 | 0x80, 0)})
 
 
 class OwnFileTest(MachineTest):
@@ -110,7 +126,8 @@ class OwnFileTest(MachineTest):
         entries = [
             event("GOOD", 1, BriefDescription="é" * 200),
             event("WORDS", 1, UMask="lots"),
-            event("FREE", 0, CounterType="FREERUN"),
+            event("FREE", 0, CounterType=" FREERUN "),
+            event("ODD", 0, CounterType="FREE"),
             event("WIDE", 0x1FF),
             metric("lost", "GOOD / ABSENT"),
             metric("torn", "GOOD +"),
@@ -121,7 +138,7 @@ class OwnFileTest(MachineTest):
         ]
         complaints = self.add(entries).stderr
         skipped = re.findall(r"skipping \w+ (\w+)", complaints)
-        self.assertEqual(skipped, ["WORDS", "FREE", "10", "lost", "torn", "circle", "deep", "long"])
+        self.assertEqual(skipped, ["WORDS", "FREE", "ODD", "11", "lost", "torn", "circle", "deep", "long"])
         self.assertIn('unknown event "ABSENT"', complaints)
         self.assertEqual(
             {i: c["description"] for i, c in self.listed("pmu.*").items()}, {"pmu.GOOD": "é" * 127}
@@ -209,6 +226,19 @@ class OwnFileTest(MachineTest):
         self.assertAlmostEqual(row["rate"] * row["seconds"] / b, 1)
         units = {name: counter["unit"] for name, counter in self.listed("pmu.[Asr]*").items()}
         self.assertEqual(units, {"pmu.A.X": "bytes", "pmu.share": "percent", "pmu.rate": "bytes/s"})
+
+    def test_a_metric_may_use_the_events_of_more_cpus_but_not_of_fewer(self):
+        files = {"wide": (CPU, "Maker-9-9"), "metrics": (CPU,), "other": ("Maker-9-9",)}
+        rows = [f"{cpu},V1,/MINE/{name}.json,core" for name, cpus in files.items() for cpu in cpus]
+        self.write("mapfile.csv", "\r\n".join(["Family-model,Version,Filename,EventType", *rows]))
+        result = self.drawmeter(
+            "import",
+            self.write("MINE/metrics.json", [metric("twice", "2 * A"), metric("foreign", "B")]),
+            self.write("MINE/wide.json", [event("A", 1)]),
+            self.write("MINE/other.json", [event("B", 2)]),
+        )
+        self.assertEqual(re.findall(r"skipping metric (\w+)", result.stderr), ["foreign"])
+        self.assertEqual(self.sample("pmu.*")["twice"], 4 * step(1))
 
     def test_perfmon_metrics(self):
         self.add({"Header": {}, "Events": [event("A", 1)]})

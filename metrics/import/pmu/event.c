@@ -53,7 +53,6 @@ static const char *field(const struct encoding *encoding, const char *key)
 static bool read_number(const struct encoding *encoding, const char *key, uint64_t *number)
 {
     const char *text = field(encoding, key);
-    text += strspn(text, " ");
     char *end;
     errno = 0;
     *number = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
@@ -177,6 +176,10 @@ static bool encode(struct encoding *encoding)
 {
     const char *type = field(encoding, "CounterType");
     bool is_core = !strncmp(encoding->pmu, "cpu", strlen("cpu"));
+    /* A free-running event has no code, so a type that was misread would count event 0. */
+    if (*type && strcasecmp(type, "PGMABLE") != 0 && strcasecmp(type, "FIXED") != 0 &&
+        strcasecmp(type, "FREERUN") != 0)
+        return DM_FAIL(encoding->error, "its CounterType \"%.64s\" is not PGMABLE, FIXED or FREERUN", type);
     if (!strcasecmp(type, "FREERUN") && !strstr(encoding->pmu, "free_running"))
         return encode_free_running(encoding);
     if (!is_core && (!strcasecmp(type, "FIXED") || !strcasecmp(field(encoding, "Counter"), "FIXED"))) {

@@ -22,7 +22,7 @@ struct file {
 struct import {
     struct dm_import_job *job;
     DM_ARRAY(struct file) files;
-    DM_ARRAY(struct dm_pmu_table *) tables;
+    dm_pmu_table_list tables;
     struct dm_store earlier;
     struct dm_arena arena;
 };
@@ -109,7 +109,8 @@ static struct dm_pmu_table *table_for(struct import *import, const char *stem, c
     struct dm_pmu_table *table = dm_arena_alloc(&import->arena, sizeof(*table));
     if (!table || !DM_PUSH(&import->tables, table))
         return NULL;
-    *table = (struct dm_pmu_table){name, cpu, .earlier = &import->earlier, .arena = &import->arena};
+    *table = (struct dm_pmu_table){name, cpu, .siblings = &import->tables, .earlier = &import->earlier,
+                                   .arena = &import->arena};
     dm_pmu_table_init(table);
     return table;
 }

@@ -30,11 +30,24 @@ const char *dm_pmu_lower(struct dm_arena *arena, const char *text)
     return lower ? lower : "";
 }
 
+/* One line, with no space at either end. */
+static const char *tidy(struct dm_arena *arena, const char *text)
+{
+    char *line = dm_arena_printf(arena, "%s", text + strspn(text, " \t\r\n"));
+    if (!line)
+        return "";
+    for (char *at = line; (at = strpbrk(at, "\t\r\n"));)
+        *at = ' ';
+    for (size_t length = strlen(line); length && line[length - 1] == ' ';)
+        line[--length] = '\0';
+    return line;
+}
+
 const char *dm_pmu_field(struct dm_arena *arena, const json_t *entry, const char *key)
 {
     const json_t *value = json_object_get(entry, key);
     if (json_is_string(value))
-        return strcmp(json_string_value(value), "null") ? json_string_value(value) : "";
+        return strcmp(json_string_value(value), "null") ? tidy(arena, json_string_value(value)) : "";
     if (!value || json_is_null(value))
         return "";
     /* A number reads as its text. Anything else is then refused by whoever wanted a number. */
@@ -110,12 +123,39 @@ static const char *borrow_event(struct dm_pmu_table *table, const struct dm_tabl
     return NULL;
 }
 
+static const char *borrow_new_event(struct dm_pmu_table *table, const struct dm_pmu_table *other,
+                                    const char *symbol)
+{
+    const char *name = json_string_value(json_object_get(other->events, dm_pmu_lower(table->arena, symbol)));
+    if (name && other != table)
+        dm_pmu_set(table->arena, table->inputs, name, json_incref(json_object_get(other->inputs, name)));
+    return name;
+}
+
+/* perfmon lists models one by one, and an uncore's file may be for more of them than a core's. */
+static bool covers(struct dm_arena *arena, const char *wide, const char *narrow)
+{
+    if (!wide || !narrow || !strcmp(wide, narrow))
+        return wide && narrow;
+    const char *models = dm_pmu_print(arena, "|%s|", wide);
+    for (size_t length; *narrow; narrow += length + (narrow[length] == '|')) {
+        length = strcspn(narrow, "|");
+        if (!strstr(models, dm_pmu_print(arena, "|%.*s|", (int)length, narrow)))
+            return false;
+    }
+    return true;
+}
+
 const char *dm_pmu_table_find_event(struct dm_pmu_table *table, const char *symbol)
 {
-    const char *input = json_string_value(json_object_get(table->events, dm_pmu_lower(table->arena, symbol)));
+    const char *input = borrow_new_event(table, table, symbol);
+    DM_EACH (other, table->siblings) {
+        if (!input && covers(table->arena, (*other)->cpu, table->cpu))
+            input = borrow_new_event(table, *other, symbol);
+    }
     DM_EACH (other, &table->earlier->tables) {
-        const char *cpu = dm_table_property(*other, (*other)->own_properties, "cpu");
-        if (!input && cpu && table->cpu && !strcmp(cpu, table->cpu))
+        if (!input &&
+            covers(table->arena, dm_table_property(*other, (*other)->own_properties, "cpu"), table->cpu))
             input = borrow_event(table, *other, symbol);
     }
     return input;

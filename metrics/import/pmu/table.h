@@ -7,12 +7,15 @@
 
 #define DM_PMU_TIME_INPUT "_time"
 
+typedef DM_ARRAY(struct dm_pmu_table *) dm_pmu_table_list;
+
 struct dm_pmu_table {
     const char *name, *cpu; /* `cpu` may be NULL. */
     json_t *inputs, *variables;
-    json_t *counters; /* By ID. */
-    json_t *events;   /* An input's name, by its lower case. */
-    json_t *metrics;  /* The files' entries, by the lower case of their symbol. */
+    json_t *counters;                  /* By ID. */
+    json_t *events;                    /* An input's name, by its lower case. */
+    json_t *metrics;                   /* The files' entries, by the lower case of their symbol. */
+    const dm_pmu_table_list *siblings; /* All of this import's. */
     const struct dm_store *earlier;
     struct dm_arena *arena; /* Marked as failed when any memory runs out. */
 };
@@ -34,7 +37,7 @@ json_t *dm_pmu_table_finish(struct dm_pmu_table *table);
 
 void dm_pmu_table_add_input(struct dm_pmu_table *table, const char *symbol, const char *pmu,
                             const char *terms, const char *counters);
-/* The input of an event of these files, or of a table for the same CPU that is stored or built in. */
+/* The input of an event of this table, or of any other that is for all of its CPUs. */
 const char *dm_pmu_table_find_event(struct dm_pmu_table *table, const char *symbol);
 
 struct dm_pmu_counter {

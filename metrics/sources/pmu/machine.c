@@ -243,6 +243,11 @@ static bool encode_term(struct dm_machine *machine, struct dm_pmu *pmu, char *te
     char *end;
     uint64_t value = strtoull(text, &end, 0);
     struct dm_pmu_format format = find_format(machine, pmu, name);
+    /* The older power control units have only a umask's top two bits, under another name. */
+    if (!format.mask && !strcmp(name, "umask") && value % 64 == 0) {
+        format = find_format(machine, pmu, "occ_sel");
+        value /= 64;
+    }
     if (!format.mask)
         return DM_FAIL(error, "%s has no term \"%s\"", pmu->name, name);
     return (end != text && !*end && deposit(format, value, event)) ||
