@@ -152,6 +152,12 @@ class FrontEndTest(MachineTest):
         self.assertAlmostEqual(values["pmu.qpi.tx_data_bandwidth"] / 1e9, 2 * 8, delta=3)
         self.assertEqual(int(values["status"]) & ~INTERPOLATED, SHARED_WITH_OTHERS)
 
+    def test_events_that_the_real_kernel_refuses_are_not_listed(self):
+        self.be_real_clock()
+        listed = self.listed("pmu.*")
+        self.assertIn("pmu.UNC_Q_TxL_FLITS_G0.DATA", listed)
+        self.assertNotIn("pmu.UNC_Q_VNA_CREDIT_RETURNS", listed)
+
     def test_real_reads_through_capture(self):
         self.be_real_clock()
         rows = self.capture("status,gpu.time,pmu.QPI_DATA_BANDWIDTH_TX", 40)

@@ -97,7 +97,7 @@ static bool add_event(const struct discovery *discovery, const char *place, cons
     snprintf(all_terms, sizeof(all_terms), "%s%s", discovery->event, terms);
     struct dm_error unused;
     /* A driver lists events that some of its devices lack, so each is tried. */
-    discovery->pmu->was_opened = false;
+    discovery->pmu->has_accepted = false;
     if (!(scale > 0 && scale < 0x1p32) || !dm_pmu_resolve(source, family, all_terms, &input, &unused))
         return false;
 

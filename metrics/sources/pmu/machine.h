@@ -15,7 +15,7 @@ struct dm_pmu {
     const char *name;
     const char *family; /* The name without a box's number. */
     bool is_loaded;
-    bool was_opened;
+    bool has_accepted, has_refused; /* Of the events that were tried. */
     uint32_t type;
     DM_ARRAY(int) cpus; /* One per package, for an uncore PMU. */
     DM_ARRAY(struct dm_pmu_format) formats;

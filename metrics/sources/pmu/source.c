@@ -17,8 +17,10 @@ static bool try_part(struct dm_pmu_source *source, struct dm_pmu *pmu, const str
     int cause = dm_perf_try(event, (struct dm_perf_target){pmu->cpus.items[0], -1, pmu});
     source->is_denied = dm_perf_is_denial(cause);
     /* Whoever has it now may be gone by the time that it is wanted. */
-    pmu->was_opened = !cause || cause == EBUSY;
-    return pmu->was_opened || DM_FAIL(error, "%s refuses it: %s", pmu->name, strerror(cause));
+    bool is_accepted = !cause || cause == EBUSY;
+    pmu->has_accepted |= is_accepted;
+    pmu->has_refused |= !is_accepted;
+    return is_accepted || DM_FAIL(error, "%s refuses it: %s", pmu->name, strerror(cause));
 }
 
 bool dm_pmu_resolve(struct dm_pmu_source *source, const char *name, const char *terms,
@@ -47,8 +49,8 @@ bool dm_pmu_resolve(struct dm_pmu_source *source, const char *name, const char *
         if (!dm_pmu_encode(machine, pmu, terms, &parts[i++].event, error))
             return false;
     }
-    /* One event speaks for its PMU: a table may have a thousand. */
-    if (!first->was_opened && !try_part(source, first, &parts[0].event, error))
+    /* One event speaks for a PMU that has refused none: a table may have a thousand. */
+    if ((!first->has_accepted || first->has_refused) && !try_part(source, first, &parts[0].event, error))
         return false;
     input->parts = parts;
     input->part_count = count;
