@@ -88,7 +88,9 @@ static long open_fake(const struct perf_event_attr *attributes, int thread, int 
     int file = open("/dev/null", O_RDONLY | O_CLOEXEC);
     if (file < 0 || file >= FILE_LIMIT)
         return refuse(EMFILE);
-    struct group *group = leader >= 0 ? groups[leader] : (groups[file] = calloc(1, sizeof(*group)));
+    if (leader < 0)
+        groups[file] = calloc(1, sizeof(struct group));
+    struct group *group = groups[leader < 0 ? file : leader];
     group->type = attributes->type;
     group->cpu = cpu;
     group->configs[group->count++] = attributes->config;
