@@ -1,5 +1,6 @@
 add_library(drawmeter_metrics STATIC
-    catalog.c evaluator.c planner.c program.c selection.c source.c stream.c table.c timeline.c value.c)
+    catalog.c evaluator.c evaluator_run.c planner.c program.c selection.c
+    source.c stream.c table.c timeline.c value.c)
 target_link_libraries(drawmeter_metrics PUBLIC drawmeter_base)
 
 add_library(drawmeter_compiler STATIC

@@ -1,51 +1,4 @@
-#include "metrics/evaluator.h"
-
-#include <string.h>
-
-#include "base/arena.h"
-
-/* These continue enum dm_operation, and are never stored. */
-enum {
-    FUSED_SUM = DM_OP_COUNT, /* a + b + c */
-    FUSED_QUOTIENT,          /* a * b // c */
-    FUSED_SHIFT,             /* a >> shift */
-    FUSED_RATIO,             /* float((a >> shift) * b) / c */
-};
-
-enum {
-    WINDOW = sizeof(uint64_t)
-};
-
-struct operands {
-    const union dm_value *a, *b, *c;
-    unsigned shift;
-};
-
-/* A result is a product, so that one pass both scales counts and copies everything else. */
-struct factors {
-    const union dm_value *a, *b;
-};
-
-/* Neighbouring instructions with one operation. */
-struct run {
-    uint32_t operation, count;
-};
-
-/* The status bytes of eight inputs, and which of them are read. */
-struct window {
-    const uint8_t *status;
-    uint64_t mask;
-};
-
-struct dm_evaluator {
-    struct run *runs;          /* Ends with an empty one, as do the spans and the windows. */
-    struct operands *operands; /* Per instruction, in the order of the runs. */
-    union dm_value *values;    /* Likewise. */
-    struct dm_slice *spans;    /* Of neighbouring positions among the results. */
-    struct factors *outputs;
-    struct window *windows;
-    struct dm_arena arena;
-};
+#include "metrics/evaluator_layout.h"
 
 /* One register of the program, while the evaluator is made. */
 struct cell {
@@ -106,11 +59,14 @@ static void fuse(struct arrangement *arrangement, struct cell *cell)
     cell->operation = cell->producer->operation;
     for (size_t i = 0; i < DM_COUNT_OF(cell->operands); i++)
         cell->operands[i] = operand_of(arrangement, cell, i);
-    struct cell *left = cell->operands[0];
+    struct cell *left = cell->operands[0], *right = cell->operands[1];
     if (is_shift(arrangement, cell, &cell->shift)) {
         cell->operation = FUSED_SHIFT;
     } else if (cell->operation == DM_OP_DIVIDE) {
         absorb(arrangement, cell, FUSED_QUOTIENT, left);
+    } else if (cell->operation == DM_OP_ADD && comes_from(right, DM_OP_MULTIPLY)) {
+        cell->operands[1] = left;
+        absorb(arrangement, cell, FUSED_MULTIPLY_ADD, right);
     } else if (cell->operation == DM_OP_ADD) {
         absorb(arrangement, cell, FUSED_SUM, left);
     } else if (cell->operation == DM_OP_REAL_DIVIDE && comes_from(left, DM_OP_TO_REAL)) {
@@ -174,14 +130,22 @@ static void place_instructions(struct dm_evaluator *evaluator, const struct arra
 {
     for (uint32_t run = 0; evaluator->runs[run].count; run++)
         next[run + 1] = next[run] + evaluator->runs[run].count;
+    for (uint32_t run = 0; !run || evaluator->runs[run - 1].count; run++) {
+        evaluator->runs[run].operands = &evaluator->operands[next[run]];
+        evaluator->runs[run].values = &evaluator->values[next[run]];
+    }
     DM_EACH (instruction, &arrangement->program->instructions) {
         struct cell *cell = &arrangement->cells[instruction->target], **operands = cell->operands;
         if (!cell->is_needed)
             continue;
         uint32_t index = next[cell->run]++;
         cell->address = &evaluator->values[index];
+        bool continues = cell->operation == FUSED_MULTIPLY_ADD &&
+                         cell->address != evaluator->runs[cell->run].values &&
+                         operands[2]->address == cell->address - 1;
         evaluator->operands[index] =
-            (struct operands){operands[0]->address, operands[1]->address, operands[2]->address, cell->shift};
+            (struct operands){operands[0]->address, operands[1]->address,
+                              continues ? &numbers[0] : operands[2]->address, cell->shift, -continues};
     }
 }
 
@@ -245,73 +209,4 @@ void dm_evaluator_destroy(struct dm_evaluator *evaluator)
     if (evaluator)
         dm_arena_finish(&evaluator->arena);
     free(evaluator);
-}
-
-__attribute__((always_inline)) static inline union dm_value compute(uint32_t operation,
-                                                                    const struct operands *operands)
-{
-    union dm_value a = *operands->a, b = *operands->b, c = *operands->c;
-    switch (operation) {
-    case FUSED_SUM:
-        return dm_integer(a.integer + b.integer + c.integer);
-    case FUSED_QUOTIENT:
-        return dm_operate(DM_OP_DIVIDE, dm_integer(a.integer * b.integer), c, c);
-    case FUSED_SHIFT:
-        return dm_integer(a.integer >> operands->shift);
-    case FUSED_RATIO:
-        return dm_operate(DM_OP_REAL_DIVIDE, dm_real((double)((a.integer >> operands->shift) * b.integer)), c,
-                          c);
-    default:
-        return dm_operate(operation, a, b, c);
-    }
-}
-
-/* With a constant operation, this is a loop of that operation alone. */
-__attribute__((always_inline)) static inline void execute(uint32_t operation, const struct operands **next,
-                                                          union dm_value **value, uint32_t count)
-{
-    do
-        *(*value)++ = compute(operation, (*next)++);
-    while (--count);
-}
-
-#define COMMON_OPERATIONS(X) \
-    X(FUSED_RATIO) \
-    X(FUSED_QUOTIENT) \
-    X(DM_OP_MULTIPLY) X(DM_OP_TO_REAL) X(FUSED_SUM) X(FUSED_SHIFT) X(DM_OP_TO_INTEGER) X(DM_OP_REAL_ADD) \
-        X(DM_OP_REAL_MULTIPLY) X(DM_OP_REAL_DIVIDE)
-
-uint8_t dm_evaluator_run(struct dm_evaluator *evaluator, union dm_value *results)
-{
-    uint64_t status = 0;
-    for (const struct window *window = evaluator->windows; window->mask; window++) {
-        uint64_t bytes;
-        memcpy(&bytes, window->status, sizeof(bytes));
-        status |= bytes & window->mask;
-    }
-
-    const struct operands *operands = evaluator->operands;
-    union dm_value *value = evaluator->values;
-    for (const struct run *run = evaluator->runs; run->count; run++) {
-        switch (run->operation) {
-#define X(operation) \
-    case operation: \
-        execute(operation, &operands, &value, run->count); \
-        break;
-            COMMON_OPERATIONS(X)
-#undef X
-        default:
-            execute(run->operation, &operands, &value, run->count);
-        }
-    }
-
-    const struct factors *output = evaluator->outputs;
-    for (const struct dm_slice *span = evaluator->spans; span->count; span++) {
-        union dm_value *result = results + span->first;
-        for (uint32_t left = span->count; left; left--, output++)
-            *result++ = dm_integer(output->a->integer * output->b->integer);
-    }
-    status |= status >> 32;
-    status |= status >> 16;
-    return (uint8_t)(status | status >> 8);
 }

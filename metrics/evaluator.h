@@ -13,10 +13,11 @@ struct dm_output {
     enum dm_type type;
 };
 
-/*
- * It points into the program and into the arrays of `deltas`, which must stay. The status bytes are read
- * eight at a time, so their array must be padded to a multiple of that. NULL when memory ran out.
- */
+enum {
+    DM_STATUS_PADDING = 8 /* Status bytes are read eight at a time, so their array needs this many more. */
+};
+
+/* It points into the program and into the arrays of `deltas`, which must stay. NULL when memory ran out. */
 struct dm_evaluator *dm_evaluator_create(const struct dm_program *program, const struct dm_deltas *deltas,
                                          const struct dm_output *outputs, uint32_t output_count);
 void dm_evaluator_destroy(struct dm_evaluator *evaluator);

@@ -30,7 +30,7 @@ static bool compile_step(struct dm_step *step, const struct dm_placement *placem
     }
     uint32_t input_count = step->source->input_count;
     step->deltas.values = calloc(input_count + 1, sizeof(*step->deltas.values));
-    step->deltas.status = calloc(input_count / sizeof(uint64_t) + 1, sizeof(uint64_t));
+    step->deltas.status = calloc(input_count + DM_STATUS_PADDING, sizeof(*step->deltas.status));
     if (step->deltas.values && step->deltas.status)
         step->evaluator =
             dm_evaluator_create(&step->program, &step->deltas, step->outputs.items, step->outputs.count);

@@ -4,11 +4,6 @@ target_link_libraries(drawmeter_import_support PUBLIC drawmeter_compiler PkgConf
 add_library(drawmeter_importers INTERFACE)
 target_sources(drawmeter_importers INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/import.c)
 target_link_libraries(drawmeter_importers INTERFACE drawmeter_import_support drawmeter_tables)
-foreach(name mali pmu)
-    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${name}/CMakeLists.txt)
-        target_link_options(drawmeter_importers INTERFACE LINKER:--undefined=dm_${name}_importer)
-    endif()
-endforeach()
 drawmeter_add_folders()
 
 add_executable(drawmeter_embed_imports EXCLUDE_FROM_ALL embed.c)

@@ -14,8 +14,8 @@ enum {
 };
 
 extern const struct dm_importer dm_oa_importer;
-extern const struct dm_importer dm_mali_importer __attribute__((weak));
-extern const struct dm_importer dm_pmu_importer __attribute__((weak));
+extern const struct dm_importer dm_mali_importer;
+extern const struct dm_importer dm_pmu_importer;
 
 static const struct dm_importer *const importers[] = {&dm_oa_importer, &dm_mali_importer, &dm_pmu_importer};
 
@@ -45,10 +45,8 @@ static void describe_foreign(const struct dm_import_file *file, struct dm_error 
 {
     struct dm_arena arena = {0};
     const char *kinds = "";
-    for (size_t i = 0; kinds && i < DM_COUNT_OF(importers); i++) {
-        if (importers[i])
-            kinds = dm_arena_printf(&arena, "%s%s%s", kinds, *kinds ? "; " : "", importers[i]->what);
-    }
+    for (size_t i = 0; kinds && i < DM_COUNT_OF(importers); i++)
+        kinds = dm_arena_printf(&arena, "%s%s%s", kinds, *kinds ? "; " : "", importers[i]->what);
     const struct dm_xml_element *root = dm_xml_peek(file, &arena);
     if (root)
         dm_error_set(error, "%s:%lu: XML that starts with <%.100s> is none of these: %s", file->path,
@@ -66,7 +64,7 @@ static bool sort_file(const struct dm_import *import, file_list *lists, const ch
     struct dm_import_file file = {.path = path};
     bool is_sorted = read_file(&file, error);
     size_t i = 0;
-    while (is_sorted && i < DM_COUNT_OF(importers) && !(importers[i] && importers[i]->recognises(&file)))
+    while (is_sorted && i < DM_COUNT_OF(importers) && !importers[i]->recognises(&file))
         i++;
     if (is_sorted && i == DM_COUNT_OF(importers)) {
         describe_foreign(&file, error);

@@ -97,10 +97,11 @@ static void make_ranges(struct bench *bench)
                      bench->our_deltas);
 }
 
-static void race_sets(struct bench *bench, const struct subject *subject)
+/* Returns the mean. */
+static struct times race_sets(struct bench *bench, const struct subject *subject)
 {
     const struct dm_table *table = subject->binding->table;
-    struct times mean = {0};
+    struct times mean = {0}, worst = {INFINITY, 1};
     for (bench->set = NULL; (bench->set = oracle_next_set(bench->oracle, bench->set));) {
         whole_set_init(&bench->whole, subject, dm_table_set(table, bench->set->symbol));
         assert_int_equal(bench->whole.counters.count, bench->set->counter_count);
@@ -108,6 +109,8 @@ static void race_sets(struct bench *bench, const struct subject *subject)
         struct times times = race(bench, they_evaluate, we_evaluate);
         mean.theirs += times.theirs / table->sets.count;
         mean.ours += times.ours / table->sets.count;
+        if (times.theirs / times.ours < worst.theirs / worst.ours)
+            worst = times;
         char what[128];
         snprintf(what, sizeof(what), "evaluating %s, %d counters", bench->set->symbol,
                  bench->set->counter_count);
@@ -116,6 +119,8 @@ static void race_sets(struct bench *bench, const struct subject *subject)
         whole_set_finish(&bench->whole);
     }
     print_times("evaluating a set, mean of all", mean);
+    print_times("evaluating the set that suits us least", worst);
+    return mean;
 }
 
 int main(void)
@@ -135,8 +140,11 @@ int main(void)
     make_ranges(&bench);
 
     printf("Meteor Lake GT3, against libi915_perf\n");
-    print_times("accumulating a pair of reports", race(&bench, they_subtract, we_accumulate));
-    race_sets(&bench, &subject);
+    struct times reports = race(&bench, they_subtract, we_accumulate);
+    print_times("accumulating a pair of reports", reports);
+    struct times sets = race_sets(&bench, &subject);
+    print_times("one pair and the mean set, added up",
+                (struct times){reports.theirs + sets.theirs, reports.ours + sets.ours});
     oracle_destroy(bench.oracle);
     subject_finish(&subject);
     return 0;

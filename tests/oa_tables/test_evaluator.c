@@ -15,7 +15,10 @@ static const char *random_equation(struct dm_arena *arena, unsigned depth, unsig
     static const char *const constants[] = {"0", "1", "3", "64", "100", "0x8000000000000000", "0.5"};
     static const char *const operators[] = {"+", "+", "*", "*", "//", "//", "/", "/", "-", "%", "<", "? 7 :"};
     uint64_t choice = seeded_random() % 16;
-    if (depth && choice < 12) {
+    if (depth && choice == 11)
+        return dm_arena_printf(arena, "(%s + 2 * @A[1] + @A[2] * @A[3])",
+                               random_equation(arena, depth - 1, earlier_counters));
+    if (depth && choice < 11) {
         const char *left = random_equation(arena, depth - 1, earlier_counters);
         const char *right = random_equation(arena, depth - 1, earlier_counters);
         return dm_arena_printf(arena, choice < 3 ? "uint(%s %s %s)" : "(%s %s %s)", left, ONE_OF(operators),

@@ -154,12 +154,13 @@ static bool read_sets(struct reading *reading, const struct dm_xml_element *root
     DM_XML_EACH (set, root, "set") {
         if (read_set(reading, set))
             continue;
+        unsigned long line = reading->place->line;
         for (const struct dm_xml_element *outer = reading->place; outer; outer = outer->parent) {
             const char *symbol = dm_xml_attribute(outer, "symbol_name");
             if (symbol)
                 dm_error_prefix(reading->error, "%s \"%.120s\"", outer->name, symbol);
         }
-        return DM_FAIL_IN(reading->error, "%s:%lu", path, reading->place->line);
+        return DM_FAIL_IN(reading->error, "%s:%lu", path, line);
     }
     return reading->chipset || DM_FAIL(reading->error, "%s:%lu: <metrics> has no <set>", path, root->line);
 }
