@@ -99,11 +99,16 @@ static struct dm_slot_kind *open_slots(struct dm_snapshot_source *snapshot, stru
     return kind;
 }
 
-static void close_slots(struct dm_slot_kind *kind)
+static void flush(struct dm_slot_kind *kind)
 {
     struct dm_interposer *interposer = dm_interposer_of(kind->device->handle);
     if (interposer)
         dm_hot_spots_write(&interposer->hot_spots);
+}
+
+static void close_slots(struct dm_slot_kind *kind)
+{
+    flush(kind);
     free(kind);
 }
 
@@ -150,6 +155,7 @@ void dm_shaders_probe(struct dm_gpu *gpu)
             .request = request_features,
             .interpose = interpose,
             .open = open_slots,
+            .flush = flush,
             .close = close_slots,
             .accumulate = accumulate,
         };
