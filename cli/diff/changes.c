@@ -118,6 +118,8 @@ static void report_times(const struct dm_comparison *comparison)
 {
     const struct dm_run *old = &comparison->old, *new = &comparison->new;
     json_t *document = comparison->document;
+    if (!new->timed.count && !new->profile.frames.kept.count)
+        return;
     dm_section(document, "Times: mean +/- standard deviation between frames");
     dm_heading(document, "old|new|change|old median|new median|verdict|counter");
     add_time_row(document, "frame time", dm_frames_spread(&old->profile.frames),

@@ -53,11 +53,13 @@ static void match_round(struct dm_comparison *comparison, bool *old_matched, boo
     index_work(&olds, &comparison->old, old_matched, round);
     index_work(&news, &comparison->new, new_matched, round);
     DM_EACH (each, &comparison->new.profile.work.all) {
-        uint64_t key = identity(&comparison->new, *each, round);
-        if (dm_map_pointer(&news, key) != *each || dm_map_get(&olds, key) <= AMBIGUOUS)
+        const struct dm_work *new = *each;
+        uint64_t key = identity(&comparison->new, new, round);
+        const struct dm_work *old = dm_map_pointer(&olds, key);
+        if (!old || (uintptr_t)old == AMBIGUOUS || dm_map_get(&news, key) == AMBIGUOUS ||
+            new_matched[new->index])
             continue;
-        struct dm_pair pair = {
-            .old = dm_map_pointer(&olds, key), .new = *each, .has_new_shaders = round != ALL_SHADERS};
+        struct dm_pair pair = {.old = old, .new = new, .has_new_shaders = round != ALL_SHADERS};
         old_matched[pair.old->index] = new_matched[pair.new->index] = true;
         dm_cli_need_memory(DM_PUSH(&comparison->pairs, pair));
     }

@@ -168,8 +168,8 @@ void dm_report_overview(struct dm_report *report)
     dm_section(report->document, "%s", *program ? program : profile->path);
     if (*device)
         dm_line(report->document, "%s%s%s", device, *driver ? ", " : "", driver);
-    dm_line(report->document, "%s, %" PRIu64 " records%s%s.", dm_profile_describe_frames(profile).text,
-            profile->total->records, *per ? ", one per " : "", per);
+    dm_line(report->document, "%s, %" PRIu64 " record%s%s%s.", dm_profile_describe_frames(profile).text,
+            profile->total->records, profile->total->records == 1 ? "" : "s", *per ? ", one per " : "", per);
     say_caveats(report);
     say_if_nameless(report);
     report_frame_times(report);

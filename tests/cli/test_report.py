@@ -145,7 +145,8 @@ class Text(Reporting):
         self.assertIn("frame", self.drawmeter("report", STORED).stdout)
 
     def test_shaders_stages_and_hot_spots(self):
-        names = "vs.alu_ops fs.alu_ops fs.texture_ops fs.counted_invocations cs.buffer_bytes_read cs.buffer_bytes_written"
+        names = "vs.alu_ops fs.alu_ops fs.texture_ops fs.counted_invocations"
+        names += " cs.buffer_bytes_read cs.buffer_bytes_written"
         frame = [
             ([100, 400, 0, 10, 0, 0], {"label": "Math", "shaders": "vs=11 fs=22"}),
             ([100, 40, 10, 10, 0, 0], {"label": "Blur", "shaders": "vs=11 fs=33"}),

@@ -8,7 +8,7 @@
 
 #include "layer/capture/writer.h"
 
-#define CAPTURE BUILD_DIRECTORY "/bench_report.dmc"
+static char capture[] = BUILD_DIRECTORY "/bench_report.dmc";
 
 enum {
     REPEATS = 3,
@@ -81,7 +81,7 @@ static void write_draws(struct dm_writer *writer, const struct shape *shape, uin
                                                                .end = 10000000 + record.end % 999983,
                                                                .gpu_time = 9000000});
         off_t due = (off_t)(n * (sizeof(record) + sizeof(values))) - BACKLOG;
-        for (struct stat file; n % 4096 == 0 && !stat(CAPTURE, &file) && file.st_size < due;)
+        for (struct stat file; n % 4096 == 0 && !stat(capture, &file) && file.st_size < due;)
             usleep(500);
     }
     free(labels);
@@ -101,8 +101,8 @@ static bool write_capture(const struct shape *shape, uint32_t records)
         columns[i] = &counters[i];
         passes[i] = DM_EVERY_PASS;
     }
-    unlink(CAPTURE);
-    struct dm_writer *writer = dm_writer_create(CAPTURE, &(struct dm_error){""});
+    unlink(capture);
+    struct dm_writer *writer = dm_writer_create(capture, &(struct dm_error){""});
     if (!writer)
         return false;
     dm_writer_columns(writer, columns, passes, COLUMNS);
@@ -149,15 +149,15 @@ int main(int argc, char **argv)
         const struct shape *shape = &shapes[run ? run - 1 : 0];
         uint32_t records = run ? most : most / 10;
         works = write_capture(shape, records) &&
-                time_command("report", shape, records, (char *[]){"drawmeter", "report", CAPTURE, NULL});
+                time_command("report", shape, records, (char *[]){"drawmeter", "report", capture, NULL});
         if (works && shape == shapes)
             works = time_command("report --html", shape, records,
-                                 (char *[]){"drawmeter", "report", "--html", "/dev/null", CAPTURE, NULL}) &&
+                                 (char *[]){"drawmeter", "report", "--html", "/dev/null", capture, NULL}) &&
                     time_command("diff", shape, 2 * records,
-                                 (char *[]){"drawmeter", "diff", CAPTURE, CAPTURE, NULL});
+                                 (char *[]){"drawmeter", "diff", capture, capture, NULL});
     }
-    unlink(CAPTURE);
+    unlink(capture);
     if (!works)
-        fputs("bench_report: cannot write or read " CAPTURE "\n", stderr);
+        fprintf(stderr, "bench_report: cannot write or read %s\n", capture);
     return !works;
 }
