@@ -6,13 +6,13 @@
 #include "cli/command.h"
 
 extern const struct dm_command dm_list_command;
-extern const struct dm_command dm_run_command __attribute__((weak));
-extern const struct dm_command dm_top_command __attribute__((weak));
-extern const struct dm_command dm_report_command __attribute__((weak));
-extern const struct dm_command dm_export_command __attribute__((weak));
-extern const struct dm_command dm_diff_command __attribute__((weak));
-extern const struct dm_command dm_import_command __attribute__((weak));
-extern const struct dm_command dm_decode_command __attribute__((weak));
+extern const struct dm_command dm_run_command;
+extern const struct dm_command dm_top_command;
+extern const struct dm_command dm_report_command;
+extern const struct dm_command dm_export_command;
+extern const struct dm_command dm_diff_command;
+extern const struct dm_command dm_import_command;
+extern const struct dm_command dm_decode_command;
 extern const struct dm_command dm_doctor_command;
 
 static const struct dm_command *const commands[] = {
@@ -25,8 +25,7 @@ static void print_help(FILE *stream)
     fprintf(stream,
             "usage: drawmeter COMMAND [ARGUMENT...]\n\nPer-draw GPU counters on every Linux driver.\n\n");
     for (size_t i = 0; i < DM_COUNT_OF(commands); i++)
-        if (commands[i])
-            fprintf(stream, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
+        fprintf(stream, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
     fprintf(stream,
             "\nSee \"drawmeter COMMAND --help\" for options and examples, \"drawmeter --version\" for the "
             "version.\n");
@@ -47,7 +46,7 @@ static int dispatch(int argc, char **argv)
         return DM_EXIT_OK;
     }
     for (size_t i = 0; i < DM_COUNT_OF(commands); i++) {
-        if (commands[i] && !strcmp(argv[1], commands[i]->name))
+        if (!strcmp(argv[1], commands[i]->name))
             return commands[i]->run(commands[i], argc - 1, argv + 1);
     }
     return dm_cli_fail("unknown command \"%s\"; see \"drawmeter --help\"", argv[1]);

@@ -237,8 +237,8 @@ static size_t write_native(const struct dm_gl_context *context, const struct mon
 {
     GLint bytes = 0;
     if (monitor->native && room >= 3)
-        DM_NEXT(glGetPerfMonitorCounterDataAMD)
-        (monitor->native, GL_PERFMON_RESULT_AMD, (GLsizei)(room * sizeof(GLuint)), words, &bytes);
+        (DM_NEXT(glGetPerfMonitorCounterDataAMD))(monitor->native, GL_PERFMON_RESULT_AMD,
+                                                  (GLsizei)(room * sizeof(GLuint)), words, &bytes);
     size_t length = (size_t)bytes / sizeof(GLuint);
     for (size_t at = 0, next; at + 2 < length; at = next) {
         next = at + 2 + dm_amd_native_size(words[at], words[at + 1]) / sizeof(GLuint);

@@ -129,8 +129,8 @@ void glGetPerfQueryInfoINTEL(GLuint queryId, GLuint queryNameLength, GLchar *que
 {
     const struct dm_intel_type *type = dm_intel_type(dm_intel_context(), queryId);
     if (type && type->native)
-        DM_NEXT(glGetPerfQueryInfoINTEL)
-        (type->native, queryNameLength, queryName, dataSize, noCounters, noInstances, capsMask);
+        (DM_NEXT(glGetPerfQueryInfoINTEL))(type->native, queryNameLength, queryName, dataSize, noCounters,
+                                           noInstances, capsMask);
     if (!type || type->native)
         return;
     if (queryName)
@@ -167,9 +167,9 @@ void glGetPerfCounterInfoINTEL(GLuint queryId, GLuint counterId, GLuint counterN
     struct dm_gl_context *context = dm_intel_context();
     const struct dm_intel_type *type = dm_intel_type(context, queryId);
     if (type && type->native)
-        DM_NEXT(glGetPerfCounterInfoINTEL)
-        (type->native, counterId, counterNameLength, counterName, counterDescLength, counterDesc,
-         counterOffset, counterDataSize, counterTypeEnum, counterDataTypeEnum, rawCounterMaxValue);
+        (DM_NEXT(glGetPerfCounterInfoINTEL))(type->native, counterId, counterNameLength, counterName,
+                                             counterDescLength, counterDesc, counterOffset, counterDataSize,
+                                             counterTypeEnum, counterDataTypeEnum, rawCounterMaxValue);
     if (!type || type->native)
         return;
     if (!counterId || counterId > type->counters.count) {
