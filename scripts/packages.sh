@@ -9,6 +9,7 @@ test_packages=(
     libcmocka-dev python3 vulkan-validationlayers mesa-vulkan-drivers
     libegl-mesa0 libgl1-mesa-dri libgles2 libepoxy-dev glmark2-x11 glmark2-es2-x11 apitrace apitrace-tracers
     chromium-common # SwiftShader
+    chromium fonts-dejavu-core protobuf-compiler spirv-tools intel-gpu-tools linux-perf vkd3d-demos ffmpeg
     renderdoccmd python3-renderdoc vulkan-tools xvfb xauth iproute2
     qml-qt6 qml6-module-qtquick qml6-module-qtquick-window qml6-module-qtqml-workerscript qt6-qpa-plugins
 )
