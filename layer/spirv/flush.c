@@ -3,7 +3,8 @@
 #include "layer/spirv/code.h"
 
 enum {
-    TILE_SHIFT = 6, /* Fragments of one 64x64 tile share a shard. */
+    TILE_SHIFT = 6,            /* Fragments of one 64x64 tile share a shard. */
+    MAX_REDUCING_DISCARDS = 4, /* LLVM's compile time grows steeply with the number of reductions. */
     MAX_BATCHED_TALLIES = 12,
     NARROW_MASK = (1 << DM_SPIRV_NARROW_BITS) - 1,
 };
@@ -170,6 +171,13 @@ struct batch {
     uint32_t indices[DM_SPIRV_COUNTER_COUNT + MAX_BATCHED_TALLIES];
     uint32_t counter_count, count;
 };
+
+/* Several copies of the loop over the tallies keep lavapipe 22.3 compiling for a very long time. */
+bool dm_spirv_can_tally(const struct dm_spirv_plan *plan)
+{
+    uint32_t limit = plan->discards == 0 ? 1024 : plan->discards == 1 ? 64 : MAX_BATCHED_TALLIES;
+    return plan->tally_count && plan->tally_count <= limit;
+}
 
 static bool has_tally_loop(const struct dm_spirv_counting *counting)
 {
@@ -358,7 +366,7 @@ void dm_spirv_counting_declare(struct dm_spirv_counting *counting)
     struct dm_spirv_writer *writer = counting->writer;
     bool is_fragment = counting->options->stage == DM_SPIRV_FRAGMENT;
     counting->uses_subgroups =
-        counting->options->subgroups &&
+        counting->options->subgroups && counting->plan->discards <= MAX_REDUCING_DISCARDS &&
         (!is_fragment || dm_spirv_can_load_built_in(writer->module, SpvBuiltInHelperInvocation));
     counting->entry_function = dm_spirv_new_id(writer);
     counting->flush_function = dm_spirv_new_id(writer);

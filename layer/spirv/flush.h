@@ -21,6 +21,8 @@ struct dm_spirv_counting {
     uint32_t pair_type, memory_type, cell_type;
 };
 
+/* Whether the shader has work to tally, and drivers can compile its tallies in good time. */
+bool dm_spirv_can_tally(const struct dm_spirv_plan *plan);
 void dm_spirv_counting_declare(struct dm_spirv_counting *counting);
 void dm_spirv_count_group(const struct dm_spirv_counting *counting, const struct dm_spirv_span *group);
 void dm_spirv_call_flush(const struct dm_spirv_counting *counting);

@@ -3,10 +3,6 @@
 #include "layer/spirv/flush.h"
 #include "layer/spirv/sites.h"
 
-enum {
-    MAX_TALLY_COPIES = 1024 /* Each flush copies every tally, and drivers compile that slowly. */
-};
-
 static bool has_mode(const struct dm_spirv_module *module, uint32_t mode)
 {
     DM_SPIRV_EACH (instruction, module->preamble, module->globals)
@@ -155,8 +151,7 @@ static bool rewrite(struct dm_spirv_writer *writer, struct dm_spirv_plan *plan,
         return false;
     struct dm_spirv_counting counting = {
         .writer = writer, .options = options, .plan = plan, .push_block = &push_block};
-    if (options->place_tallies && plan->tally_count &&
-        plan->tally_count <= MAX_TALLY_COPIES / (1 + plan->discards))
+    if (options->place_tallies && dm_spirv_can_tally(plan))
         counting.tally_address = options->place_tallies(options->context, plan->tally_count);
     if (counting.tally_address) {
         result->tally_count = plan->tally_count;

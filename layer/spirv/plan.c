@@ -141,13 +141,6 @@ static void find_twin(struct planner *planner, uint32_t b)
         planner->nodes[merge].twin = b + 1;
 }
 
-static void note_effects(struct planner *planner, const uint32_t *instruction)
-{
-    uint32_t op = dm_spirv_op(instruction);
-    planner->plan->discards += dm_spirv_is_discard(op);
-    planner->plan->has_side_effects |= op == SpvOpImageWrite;
-}
-
 static bool add_spans(struct planner *planner, uint32_t function, uint32_t b)
 {
     struct dm_spirv_plan *plan = planner->plan;
@@ -167,7 +160,7 @@ static bool add_spans(struct planner *planner, uint32_t function, uint32_t b)
             return DM_FAIL_MEMORY(planner->error);
 
         for (last = start;; last += dm_spirv_length(last)) {
-            note_effects(planner, last);
+            plan->has_side_effects |= dm_spirv_op(last) == SpvOpImageWrite;
             if (!dm_spirv_add_cost(planner->module, last, plan->spans.items[leader].cost))
                 return DM_FAIL(planner->error,
                                "the size of a buffer access is not known before specialization");
@@ -207,6 +200,8 @@ static void follow_calls(struct planner *planner)
             struct dm_spirv_span *span = &plan->spans.items[s];
             span->depth = DM_MIN(span->depth + caller->depth, MAX_LOOP_DEPTH);
             DM_SPIRV_EACH (instruction, span->start, span->end) {
+                if (dm_spirv_is_discard(dm_spirv_op(instruction)))
+                    plan->discards = DM_MIN(plan->discards + caller->runs, NARROW_LIMIT);
                 if (dm_spirv_op(instruction) != SpvOpFunctionCall)
                     continue;
                 struct routine *callee = &planner->routines[number_of(planner, instruction[3])];

@@ -38,7 +38,7 @@ struct dm_spirv_plan {
     DM_ARRAY(struct dm_spirv_span) spans; /* Of the functions that the entry point reaches. */
     uint32_t narrow_limit[DM_SPIRV_COUNTER_COUNT];
     uint32_t tally_count;
-    uint32_t discards; /* Instructions, not executions. */
+    uint32_t discards; /* Instructions, once every call is inlined. */
     bool has_side_effects;
 };
 
