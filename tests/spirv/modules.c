@@ -1,6 +1,7 @@
 #include "tests/spirv/modules.h"
 
 #include <err.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -24,6 +25,63 @@ void write_words(const char *path, struct words words)
     FILE *file = fopen(path, "wb");
     if (!file || fwrite(words.items, sizeof(uint32_t), words.count, file) != words.count || fclose(file))
         err(2, "%s", path);
+}
+
+/* Pipes the input through a command. It writes to $OUT. No words come back if it fails. */
+__attribute__((format(printf, 3, 4))) static struct words filter(const void *input, size_t size,
+                                                                 const char *format, ...)
+{
+    FILE *from = tmpfile(), *to = tmpfile();
+    if (!from || !to || fwrite(input, 1, size, from) != size || fflush(from))
+        err(2, "a temporary file");
+    char tool[1024], command[1200], output[32];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(tool, sizeof(tool), format, arguments);
+    va_end(arguments);
+    snprintf(output, sizeof(output), "/dev/fd/%d", fileno(to));
+    snprintf(command, sizeof(command), "OUT=%s; LD_LIBRARY_PATH= LD_PRELOAD= %s </dev/fd/%d >&2", output,
+             tool, fileno(from));
+    struct words words = system(command) ? (struct words){0} : read_words(output);
+    fclose(from);
+    fclose(to);
+    return words;
+}
+
+struct words assemble(const char *text, const char *environment)
+{
+    struct words words = filter(text, strlen(text), SPIRV_AS " --target-env %s -o $OUT -", environment);
+    if (!words.items)
+        errx(2, "cannot assemble:\n%s", text);
+    return words;
+}
+
+struct words compile(const char *text, const char *stage, const char *flags)
+{
+    struct words words =
+        filter(text, strlen(text), GLSLANG " --quiet -V --stdin -S %s %s -o $OUT", stage, flags);
+    if (!words.items)
+        errx(2, "cannot compile:\n%s", text);
+    return words;
+}
+
+bool is_valid(struct words words, const char *environment)
+{
+    struct words output =
+        filter(words.items, words.count * sizeof(uint32_t), SPIRV_VAL " --target-env %s -", environment);
+    bool has_passed = output.items;
+    free(output.items);
+    return has_passed;
+}
+
+bool disassembly_has(struct words words, const char *text)
+{
+    struct words output = filter(words.items, words.count * sizeof(uint32_t), SPIRV_DIS " -o $OUT -");
+    if (!output.items)
+        errx(2, "cannot disassemble");
+    bool has = memmem(output.items, output.count * sizeof(uint32_t), text, strlen(text));
+    free(output.items);
+    return has;
 }
 
 void choose_first_entry_point(struct words words, struct dm_spirv_options *options)

@@ -25,7 +25,7 @@ int main(int argc, char **argv)
         if (dm_spirv_instrument(module.items, module.count, &options, &result, &error)) {
             char path[4096];
             snprintf(path, sizeof(path), "%s.out", argv[i]);
-            write_words(path, (struct words){result.words, result.word_count});
+            write_words(path, words_of(&result));
             instrumented++;
         } else {
             printf("%s: declined: %s\n", argv[i], error.message);
