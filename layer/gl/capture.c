@@ -252,7 +252,8 @@ void dm_gl_capture_before(struct dm_gl_context *context, enum dm_gl_class class,
         capture->waiting_barriers += !capture->open && class == DM_GL_BARRIER;
         capture->waiting_binds += !capture->open && class == DM_GL_BIND_PROGRAM;
     }
-    if (!capture || class >= DM_GL_BARRIER || (!capture->selection && !start(context)))
+    if (!capture || class >= DM_GL_BARRIER ||
+        (!capture->selection && !(start(context) && capture->selection)))
         return;
 
     bool is_in_pass = class != DM_GL_DISPATCH && class != DM_GL_TRANSFER;

@@ -61,7 +61,8 @@ dm_function dm_gl_find_next(enum dm_gl_function function)
         look_up = look_up ? look_up : DM_NEXT(eglGetProcAddress);
         next = look_up ? look_up(name) : NULL;
     }
-    return dm_gl_next_functions[function] = next;
+    dm_gl_next_functions[function] = next;
+    return next;
 }
 
 const char *dm_gl_function_name(enum dm_gl_function function)
