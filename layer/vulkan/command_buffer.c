@@ -153,6 +153,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL begin_buffer(VkCommandBuffer handle,
         buffer->taken_tracks = (info->pInheritanceInfo->occlusionQueryEnable ? 1U << DM_TRACK_OCCLUSION : 0) |
                                (info->pInheritanceInfo->pipelineStatistics ? 1U << DM_TRACK_STATISTICS : 0);
     }
+    buffer->is_simultaneous = info->flags & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
     if (buffer->device->capture && !buffer->pool->is_protected)
         dm_marks_begin(buffer, buffer->pool->family, info->flags);
     return buffer->device->next.BeginCommandBuffer(handle, info);
@@ -165,6 +166,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL end_buffer(VkCommandBuffer handle)
         dm_ranges_finish(buffer);
         if (buffer->is_captured)
             dm_marks_end(buffer);
+        buffer->recording->is_simultaneous = buffer->is_simultaneous;
         dm_recording_seal(buffer->recording);
     }
     VkResult result = buffer->device->next.EndCommandBuffer(handle);

@@ -191,6 +191,11 @@ static VkResult record(const struct dm_device *device, const struct dm_execution
 {
     VkCommandBufferBeginInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                      .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+    /* ANV 22.3 drops an ordinary command buffer that follows a simultaneous-use one in a batch. */
+    DM_EACH (part, &execution->parts) {
+        if (part->recording->is_simultaneous)
+            info.flags = VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
+    }
     VkResult result = device->next.BeginCommandBuffer(commands, &info);
     if (result != VK_SUCCESS)
         return result;

@@ -92,6 +92,7 @@ struct dm_recording {
     uint32_t words;              /* Of all its used slots. */
     uint32_t host_read_channels; /* Those whose slots it has and only the host can read. */
     bool has_multiview;
+    bool is_simultaneous;
     uint32_t unharvested; /* Executions that were let run; guarded by the device's mutex. */
 
     /* Chunks and arrays stay from one use to the next, so that a steady frame allocates and locks nothing. */

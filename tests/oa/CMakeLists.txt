@@ -10,7 +10,7 @@ foreach(name anv stream)
     add_executable(test_oa_${name} test_${name}.c)
     target_link_libraries(test_oa_${name} PRIVATE fake_intel)
 endforeach()
-target_link_libraries(test_oa_anv PRIVATE test_app)
+target_link_libraries(test_oa_anv PRIVATE test_captured)
 target_link_libraries(test_oa_stream PRIVATE drawmeter_stream_sources PkgConfig::cmocka m)
 
 set(imports XDG_DATA_HOME=${CMAKE_CURRENT_BINARY_DIR}/data)

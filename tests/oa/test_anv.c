@@ -5,9 +5,9 @@
 #include <fcntl.h>
 
 #include "tests/oa/known.h"
-#include "tests/vulkan/queries.h"
+#include "tests/vulkan/captured.h"
 
-static bool has_snapshots, resubmits;
+static bool has_snapshots;
 static uint32_t configs_of_driver;
 
 static int tear_down(void **state)
@@ -62,7 +62,7 @@ static VkCommandBuffer record(struct app *app, const struct pool *pool, uint32_t
     VkBuffer buffer = create_buffer(app);
     VkCommandBuffer commands = commands_allocate(app, app->command_pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
     VkCommandBufferBeginInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL,
-                                     resubmits ? VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT : 0};
+                                     VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT};
     OK(vkBeginCommandBuffer(commands, &info));
     for (uint32_t query = 0; query < 2; query++) {
         vkCmdBeginQuery(commands, pool->handle, query, 0);
@@ -77,12 +77,9 @@ static VkCommandBuffer record(struct app *app, const struct pool *pool, uint32_t
 
 static void run_passes(struct app *app, const struct pool *pool)
 {
-    VkCommandBuffer commands = VK_NULL_HANDLE;
-    for (uint32_t pass = 0; pass < pool->passes; pass++) {
-        if (!pass || !resubmits)
-            commands = record(app, pool, 5);
+    VkCommandBuffer commands = record(app, pool, 5);
+    for (uint32_t pass = 0; pass < pool->passes; pass++)
         submit(app, commands, (struct submit){.pass = pass});
-    }
 }
 
 static void assert_render_basic(struct app *app, uint32_t pci_id, bool by_snapshots)
@@ -232,12 +229,39 @@ static void portable_counters_need_no_privilege(void **state)
     assert_true(count_of(pool_read(&pool, 0), "gpu.time") >= 59000000);
 }
 
+static void capture_gives_each_command_its_counts(void **state)
+{
+    struct app *app = *state;
+    plug_in(FAKE_TIGER_LAKE);
+    setenv("DRAWMETER_COUNTERS", "gpu.cycles,oa.VsThreads", 1);
+    app_start(app, (struct options){.no_timelines = true, .no_extension = true});
+    VkBuffer buffer = create_buffer(app);
+    VkCommandBuffer commands = commands_allocate(app, app->command_pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+    OK(vkBeginCommandBuffer(commands,
+                            &(VkCommandBufferBeginInfo){VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO}));
+    vkCmdFillBuffer(commands, buffer, 0, 4, FAKE_WORK + 3);
+    vkCmdFillBuffer(commands, buffer, 0, 4, FAKE_WORK + 5);
+    OK(vkEndCommandBuffer(commands));
+    OK(vkQueueSubmit(
+        app->queue, 1,
+        &(VkSubmitInfo){VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands},
+        VK_NULL_HANDLE));
+    OK(vkQueueWaitIdle(app->queue));
+    app_stop(app);
+    capture_read_file("c.dmc", 0);
+    assert_int_equal(captured.rows.count, 2);
+    for (uint32_t row = 0; row < 2; row++) {
+        assert_int_equal(cell(row, "gpu.cycles"), (3 + 2 * row) * FAKE_CLOCKS);
+        assert_int_equal(cell(row, "oa.VsThreads"), (3 + 2 * row) * FAKE_A(1));
+    }
+    assert_int_equal(fake_gpu.open_streams, 0);
+}
+
 #define ANV_TEST(test) cmocka_unit_test_setup_teardown(test, app_setup, tear_down)
 
 int main(int argc, char **argv)
 {
     has_snapshots = argc > 1 && !strcmp(argv[1], "snapshot");
-    resubmits = has_snapshots;
     /* Mesa 22.3 does not know the chip. */
     if (!has_snapshots)
         cmocka_set_skip_filter("meteor_lake_*");
@@ -252,6 +276,7 @@ int main(int argc, char **argv)
         ANV_TEST(forced_snapshots_never_fall_back),
         ANV_TEST(a_busy_unit_withholds_the_lock_or_flags_results),
         ANV_TEST(portable_counters_need_no_privilege),
+        CAPTURE_TEST(capture_gives_each_command_its_counts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

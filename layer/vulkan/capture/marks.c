@@ -73,7 +73,6 @@ void dm_marks_begin(struct dm_command_buffer *buffer, uint32_t family, VkCommand
         return;
 
     buffer->capture_needs = dm_capture_family_needs(device, family);
-    buffer->is_simultaneous = usage & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
     if (buffer->is_simultaneous && (buffer->is_secondary || has_several_queues(device, family) ||
                                     buffer->timestamp_kind == DM_KIND_HOST_TIMESTAMP))
         stop_measuring(buffer);
