@@ -18,7 +18,8 @@ DOCUMENTED_TABLES = ["portable"]
 COUNTERS_INTRODUCTION = """\
 A counter has one ID everywhere. `drawmeter list` shows those that a device can supply, and
 `drawmeter list --table NAME` all of one table. Counts are unsigned 64-bit integers and ratios are 64-bit
-floats; a ratio whose divisor is 0 is 0. [The extension](extension.md) explains `status`."""
+floats; a ratio whose divisor is 0 is 0. [The extension](extension.md) explains `status`.
+[Shaders](shaders.md), [Intel](intel.md), [Mali](mali.md) and [PMUs](pmu.md) have pages of their own."""
 
 SETTINGS_INTRODUCTION = """\
 The first route that gives a value wins:

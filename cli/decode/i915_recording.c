@@ -75,7 +75,8 @@ static bool read_device(struct recording *recording, struct dm_error *error)
                               .min_frequency = described->min_frequency,
                               .max_frequency = described->max_frequency};
     if (!recording->device.chip)
-        return DM_FAIL(error, "no table is for PCI ID %04x", described->pci_id);
+        return DM_FAIL(error, "no table is for PCI ID %04x; import the chip's file with --pci-ids",
+                       described->pci_id);
     return find_format(recording, error);
 }
 

@@ -14,8 +14,9 @@ struct dm_import_file {
 struct dm_import_job {
     const struct dm_import_file *files; /* All of one command's that this importer recognised. */
     size_t file_count;
-    const char *cpu;    /* --cpu, or NULL. */
-    const char *kernel; /* --kernel, or NULL. */
+    const char *cpu;     /* --cpu, or NULL. */
+    const char *kernel;  /* --kernel, or NULL. */
+    const char *pci_ids; /* --pci-ids, or NULL. */
     void (*warn)(const char *format, ...) __attribute__((format(printf, 1, 2)));
     /*
      * The importer appends definitions in the format of docs/tables.md. Each is stored under its "table"

@@ -111,6 +111,19 @@ class Decode(harness.Test):
         # A5, which is word 8.
         self.assertEqual([row["oa.VsThreads"] for row in self.decode(content)[0]], ["800"] * 3)
 
+    def test_a_chip_that_is_known_only_from_its_import(self):
+        vendor = harness.SHARED / "data/intel/mtl-2022/oa-mtlgt3.xml"
+        self.need(vendor.exists(), "the vendor files are absent")
+        newer = self.directory / "newer.xml"
+        newer.write_text(vendor.read_text().replace('chipset="MTLGT3"', 'chipset="NEWER"'))
+        content = header(pci_id=0xFFF2) + SAMPLES
+        self.assertIn("--pci-ids", self.decode(content, status=2)[1])
+        self.assertIn("b080", self.drawmeter("import", "--pci-ids", "fff2,", newer, status=2).stderr)
+        for options in (["--pci-ids", "0xfff0 FFF1-fff3"], []):
+            self.drawmeter("import", *options, newer, XDG_DATA_HOME=self.directory)
+            # A1, which is word 5.
+            self.assertEqual([row["oa.VsThreads"] for row in self.decode(content)[0]], ["500"] * 3)
+
     def test_a_loss_flags_its_row(self):
         for kind in (2, 3):
             rows, _ = self.decode(header() + sample(0) + sample(1) + record(kind) + sample(3) + sample(4))

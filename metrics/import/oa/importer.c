@@ -175,17 +175,20 @@ static bool lies_among_xe_files(const char *path)
     return is_xe;
 }
 
-static bool name_table(struct reading *reading, json_t *definition, const char *path, const char *kernel)
+static bool name_table(struct reading *reading, json_t *definition, const char *path,
+                       const struct dm_import_job *job)
 {
+    const char *kernel = job->kernel;
     if (kernel && reading->needs_xe && strcmp(kernel, "xe") != 0)
         return DM_FAIL(reading->error, "%s: only the xe kernel driver runs %s", path, reading->chipset);
     bool is_xe = kernel ? !strcmp(kernel, "xe") : reading->needs_xe || lies_among_xe_files(path);
     char *chipset = dm_arena_printf(reading->scope.arena, "%s", reading->chipset);
     for (char *letter = chipset; letter && *letter; letter++)
         *letter = (char)tolower((unsigned char)*letter);
-    return !json_object_update_new(definition, json_pack("{s:s+ s:{s:s s:s}}", "table", chipset,
-                                                         is_xe ? "-xe" : "", "properties", "chipset", chipset,
-                                                         "kernel", is_xe ? "xe" : "i915")) ||
+    return !json_object_update_new(definition,
+                                   json_pack("{s:s+ s:{s:s s:s s:s*}}", "table", chipset, is_xe ? "-xe" : "",
+                                             "properties", "chipset", chipset, "kernel",
+                                             is_xe ? "xe" : "i915", "pci_ids", job->pci_ids)) ||
            DM_FAIL_MEMORY(reading->error);
 }
 
@@ -216,7 +219,7 @@ static bool import_file(struct dm_import_job *job, const struct dm_import_file *
     };
     const struct dm_xml_element *root = dm_xml_read(file, &arena, error);
     bool imported = root && read_sets(&reading, root, file->path) &&
-                    name_table(&reading, definition, file->path, job->kernel) &&
+                    name_table(&reading, definition, file->path, job) &&
                     (dm_merge_set_counters(definition, reading.counters_by_key) || DM_FAIL_MEMORY(error)) &&
                     check_definition(definition, file->path, error);
     json_decref(reading.scope.is_real);

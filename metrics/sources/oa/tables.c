@@ -87,9 +87,7 @@ static bool add_tables(struct dm_oa_tables *tables, const char *chip, const char
 
 static int compare_sets(const void *left, const void *right)
 {
-    const char *a = ((const struct dm_oa_set *)left)->symbol, *b = ((const struct dm_oa_set *)right)->symbol;
-    int basic = !strcmp(b, "RenderBasic") - !strcmp(a, "RenderBasic");
-    return basic ? basic : strcmp(a, b);
+    return dm_set_order(((const struct dm_oa_set *)left)->symbol, ((const struct dm_oa_set *)right)->symbol);
 }
 
 bool dm_oa_tables_bind(struct dm_oa_tables *tables, const struct dm_oa_chip *chip, enum dm_oa_kernel kernel,

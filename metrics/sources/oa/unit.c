@@ -138,7 +138,9 @@ bool dm_oa_unit_open(struct dm_oa_unit *unit, struct dm_probe *probe)
     probe->failed |= !dm_oa_tables_load(&unit->tables, complain);
     unit->device.chip = dm_oa_tables_chip(&unit->tables, probe->device_id);
     if (!unit->device.chip)
-        return refuse(probe, NULL, "no table is for PCI ID %04x", probe->device_id);
+        return refuse(probe,
+                      "drawmeter import --pci-ids ID FILE, with that ID and the chip's file from IGT or Mesa",
+                      "no table is for PCI ID %04x", probe->device_id);
 
     struct dm_error error;
     unit->format = dm_oa_chip_format(unit->device.chip);
