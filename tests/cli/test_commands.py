@@ -2,7 +2,6 @@ import json
 
 from harness import LAYER, SOURCE, Test, main
 
-
 NO_EGL = {"__EGL_VENDOR_LIBRARY_FILENAMES": "/none"}
 
 
