@@ -56,7 +56,8 @@ void dm_recording_release(struct dm_recording *recording)
         0;
     recording->words = recording->host_read_channels = 0;
     recording->has_multiview = recording->has_lost_marks = false;
-    recording->marks.count = recording->text.count = recording->name = 0;
+    recording->marks.count = recording->text.count = 0;
+    recording->name = 0;
 
     pthread_mutex_lock(&device->recordings_mutex);
     recording->next_idle = device->idle_recordings;
