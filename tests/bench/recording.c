@@ -1,130 +1,127 @@
-/*
- * The CPU cost of recording a draw. All sides run in one process and take turns, and each reports the least
- * thread CPU time of its rounds.
- */
-#include <time.h>
+/* The CPU time of recording a draw: beside peers, and on two threads. */
+#include <pthread.h>
 
-#include "tests/vulkan/scene.h"
+#include "tests/bench/bench.h"
+#include "tests/bench/side.h"
 
 enum {
     DRAWS = 10000,
-    ROUNDS = 60
+    ROUNDS = 100,
+    THREADS = 2,
 };
 
-enum style {
-    BARE,
-    PERFORMANCE_QUERY,
-    BY_HAND
-};
-
-struct side {
-    const char *name;
-    const char *peer_layer;
-    enum style style;
-    int baseline;
-    bool uses_drawmeter, uses_extension;
-
-    struct app app;
-    struct scene scene;
-    VkCommandBuffer commands;
-    VkQueryPool pools[3];
-    double least;
-};
-
-static struct side sides[] = {
-    {"no layer", .baseline = 0},
-    {"Mesa overlay", "VK_LAYER_MESA_overlay", .baseline = 0},
-    {"Drawmeter, extension unused", .uses_drawmeter = true},
-    {"Drawmeter, no query open", .baseline = 1, .uses_drawmeter = true, .uses_extension = true},
-    {"queries by hand", .style = BY_HAND},
-    {"Drawmeter, a query per draw", .style = PERFORMANCE_QUERY, .baseline = 4, .uses_drawmeter = true,
-     .uses_extension = true},
-};
-
-static VkQueryPool create_pool(struct app *app, VkQueryType type, uint32_t count, VkFlags statistics)
+static double record_and_reset(const struct recorder *recorder)
 {
-    VkQueryPool pool;
-    OK(vkCreateQueryPool(
-        app->device,
-        &(VkQueryPoolCreateInfo){VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, NULL, 0, type, count, statistics},
-        NULL, &pool));
-    OWN(app, QueryPool, pool);
-    return pool;
+    double taken = record(recorder);
+    OK(vkResetCommandBuffer(recorder->commands, 0));
+    return taken;
 }
 
-static void start(struct side *side)
+void bench_recording(void)
 {
-    struct app *app = &side->app;
-    setenv("VK_INSTANCE_LAYERS", side->peer_layer ? side->peer_layer : "", 1);
-    app_start(app, (struct options){.activation = side->uses_drawmeter ? EXPLICIT_LAYER : NO_LAYER,
-                                    .no_extension = !side->uses_extension,
-                                    .no_validation = true,
-                                    .statistics = true});
-    scene_init(&side->scene, app);
-    side->commands = commands_allocate(app, app->command_pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
-    side->least = INFINITY;
-    if (side->style == PERFORMANCE_QUERY)
-        side->pools[0] = pool_create(app, PORTABLE, DRAWS).handle;
-    if (side->style == BY_HAND) {
-        side->pools[0] = create_pool(app, VK_QUERY_TYPE_TIMESTAMP, 2 * DRAWS, 0);
-        side->pools[1] = create_pool(app, VK_QUERY_TYPE_PIPELINE_STATISTICS, DRAWS, 0x3ff);
-        side->pools[2] = create_pool(app, VK_QUERY_TYPE_OCCLUSION, DRAWS, 0);
+    enum {
+        NONE,
+        OVERLAY,
+        UNUSED,
+        NO_QUERY,
+        HAND,
+        SPARES,
+        QUERY,
+        CAPTURE,
+        TIME_ONLY,
+        COUNT
+    };
+    static struct side sides[COUNT] = {
+        [NONE] = {"no layer"},
+        [OVERLAY] = {"Mesa's overlay", .peer_layer = "VK_LAYER_MESA_overlay"},
+        [UNUSED] = {"enabled but unused", .uses_drawmeter = true},
+        [NO_QUERY] = {"extension on, no query open", .uses_extension = true},
+        [HAND] = {"queries by hand", .style = BY_HAND},
+        [SPARES] = {"by hand, with spare timestamps", .style = BY_HAND_WITH_SPARES},
+        [QUERY] = {"a query per draw", .style = PERFORMANCE_QUERY},
+        [CAPTURE] = {"capture per draw", .captured_per = "draw"},
+        [TIME_ONLY] = {"a query per draw, gpu.time alone", .style = PERFORMANCE_QUERY, .counters = "gpu.time"},
+    };
+    static const int pairs[][2] = {{OVERLAY, NONE},   {UNUSED, NONE},    {NO_QUERY, OVERLAY}, {HAND, NONE},
+                                   {SPARES, HAND},    {QUERY, HAND},     {CAPTURE, HAND},     {QUERY, SPARES},
+                                   {CAPTURE, SPARES}, {TIME_ONLY, QUERY}};
+    struct recorder recorders[COUNT];
+    double least[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        side_start(&sides[i]);
+        recorders[i] = recorder_create(&sides[i], DRAWS);
+        least[i] = INFINITY;
     }
-}
-
-static double thread_time(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
-}
-
-static void record(struct side *side)
-{
-    PFN_vkCmdDraw draw = DEVICE_CALL(&side->app, vkCmdDraw);
-    PFN_vkCmdBeginQuery begin = DEVICE_CALL(&side->app, vkCmdBeginQuery);
-    PFN_vkCmdEndQuery end = DEVICE_CALL(&side->app, vkCmdEndQuery);
-    PFN_vkCmdWriteTimestamp stamp = DEVICE_CALL(&side->app, vkCmdWriteTimestamp);
-    VkCommandBuffer commands = side->commands;
-    commands_restart(commands);
-    scene_begin(&side->scene, commands, 0);
-
-    double before = thread_time();
-    for (uint32_t i = 0; side->style == BARE && i < DRAWS; i++)
-        draw(commands, 6, 1, 0, 0);
-    for (uint32_t i = 0; side->style == PERFORMANCE_QUERY && i < DRAWS; i++) {
-        begin(commands, side->pools[0], i, 0);
-        draw(commands, 6, 1, 0, 0);
-        end(commands, side->pools[0], i);
-    }
-    for (uint32_t i = 0; side->style == BY_HAND && i < DRAWS; i++) {
-        stamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, side->pools[0], 2 * i);
-        begin(commands, side->pools[1], i, 0);
-        begin(commands, side->pools[2], i, VK_QUERY_CONTROL_PRECISE_BIT);
-        draw(commands, 6, 1, 0, 0);
-        end(commands, side->pools[2], i);
-        end(commands, side->pools[1], i);
-        stamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, side->pools[0], 2 * i + 1);
-    }
-    side->least = fmin(side->least, (thread_time() - before) / DRAWS);
-
-    scene_end(&side->scene, commands);
-    OK(vkEndCommandBuffer(commands));
-    OK(vkResetCommandBuffer(commands, 0));
-}
-
-int main(void)
-{
-    for (size_t i = 0; i < DM_COUNT_OF(sides); i++)
-        start(&sides[i]);
-    for (size_t turn = 0; turn < ROUNDS * DM_COUNT_OF(sides); turn++)
-        record(&sides[turn % DM_COUNT_OF(sides)]);
+    for (int turn = 0; turn < ROUNDS * COUNT; turn++)
+        least[turn % COUNT] = fmin(least[turn % COUNT], record_and_reset(&recorders[turn % COUNT]));
 
     printf("Recording a draw on %s\n", sides[0].app.properties.deviceName);
-    for (struct side *side = sides; side < sides + DM_COUNT_OF(sides); side++) {
-        printf("  %-30s %7.1f ns  %5.2f times %s\n", side->name, side->least,
-               side->least / sides[side->baseline].least, sides[side->baseline].name);
-        app_stop(&side->app);
+    bool needs_spares = sides[0].app.properties.vendorID == VK_VENDOR_ID_MESA;
+    for (size_t i = 0; i < DM_COUNT_OF(pairs); i++) {
+        int side = pairs[i][0], baseline = pairs[i][1];
+        if (needs_spares || (side != SPARES && baseline != SPARES))
+            printf("  %-34s %7.1f ns  %5.2f times %s\n", sides[side].name, least[side],
+                   least[side] / least[baseline], sides[baseline].name);
     }
-    return 0;
+    for (int i = 0; i < COUNT; i++)
+        side_stop(&sides[i]);
+}
+
+struct worker {
+    pthread_t thread;
+    struct recorder recorder;
+    _Atomic int *unready;
+    double taken;
+};
+
+static void *work(void *argument)
+{
+    struct worker *worker = argument;
+    record_and_reset(&worker->recorder);
+    /* Spinning keeps both threads on their cores, so that they do record at the same time. */
+    for (--*worker->unready; *worker->unready;)
+        continue;
+    worker->taken = record_and_reset(&worker->recorder);
+    return NULL;
+}
+
+/* The slower thread's time. */
+static double record_together(struct worker *workers, int count)
+{
+    _Atomic int unready = count;
+    double most = 0;
+    for (int i = 0; i < count; i++) {
+        workers[i].unready = &unready;
+        assert_int_equal(pthread_create(&workers[i].thread, NULL, work, &workers[i]), 0);
+    }
+    for (int i = 0; i < count; i++) {
+        pthread_join(workers[i].thread, NULL);
+        workers[i].unready = NULL;
+        most = fmax(most, workers[i].taken);
+    }
+    return most;
+}
+
+void bench_threads(void)
+{
+    static struct side sides[] = {
+        {"queries by hand", .style = BY_HAND},
+        {"extension on, no query open", .uses_extension = true},
+        {"a query per draw", .style = PERFORMANCE_QUERY},
+        {"capture per draw", .captured_per = "draw"},
+    };
+    printf("Two threads recording on one device\n");
+    for (struct side *side = sides; side < sides + DM_COUNT_OF(sides); side++) {
+        side_start(side);
+        struct worker workers[THREADS];
+        for (int i = 0; i < THREADS; i++)
+            workers[i].recorder = recorder_create(side, DRAWS);
+        double alone = INFINITY, together = INFINITY;
+        for (int round = 0; round < ROUNDS; round++) {
+            alone = fmin(alone, record_together(workers, 1));
+            together = fmin(together, record_together(workers, THREADS));
+        }
+        printf("  %-34s %7.1f ns  %5.2f times one thread\n", side->name, together, together / alone);
+        side_stop(side);
+    }
 }

@@ -1,0 +1,25 @@
+/* usage: bench_overhead [PART...] */
+#include "tests/bench/bench.h"
+#include "tests/check.h"
+
+int main(int argc, char **argv)
+{
+    /* The first two fork, so they come before any driver is loaded. */
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } parts[] = {{"unused", bench_unused},
+                 {"scale", bench_scale},
+                 {"recording", bench_recording},
+                 {"threads", bench_threads},
+                 {"gpu-time", bench_gpu_time}};
+    for (size_t part = 0; part < DM_COUNT_OF(parts); part++) {
+        bool is_wanted = argc == 1;
+        for (int i = 1; i < argc; i++)
+            is_wanted |= !strcmp(argv[i], parts[part].name);
+        if (is_wanted)
+            parts[part].run();
+        fflush(stdout);
+    }
+    return 0;
+}
