@@ -11,6 +11,8 @@
 #define DM_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define DM_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
+#define DM_ALWAYS_INLINE __attribute__((always_inline)) inline
+
 #define DM_ARRAY(type) \
     struct { \
         type *items; \
@@ -22,6 +24,8 @@
     (((array)->items && (array)->capacity - (array)->count >= (extra)) || \
      dm_array_grow(&(array)->items, &(array)->capacity, (uint64_t)(array)->count + (extra), \
                    sizeof(*(array)->items)))
+
+#define DM_RESERVE_ONE(array) (!DM_UNLIKELY((array)->count == (array)->capacity) || DM_RESERVE(array, 1))
 
 /* Appends a value. False when memory ran out. */
 #define DM_PUSH(array, ...) \

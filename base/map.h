@@ -62,6 +62,17 @@ static inline void *dm_map_pointer(const struct dm_map *map, uint64_t key)
     return (void *)dm_map_get(map, key);
 }
 
+/* Quicker, for a key that is certain to be there. */
+static inline void *dm_map_existing(const struct dm_map *map, uint64_t key)
+{
+    struct dm_map_table *table = atomic_load_explicit(&map->table, memory_order_acquire);
+    for (uint32_t place = dm_map_home(key);; place++) {
+        struct dm_map_entry *entry = &table->entries[place & table->mask];
+        if (__builtin_expect(atomic_load_explicit(&entry->key, memory_order_acquire) == key, 1))
+            return (void *)atomic_load_explicit(&entry->value, memory_order_relaxed);
+    }
+}
+
 /* False when memory ran out. A key may be inserted twice, and must then be removed twice. */
 bool dm_map_insert(struct dm_map *map, uint64_t key, uintptr_t value);
 /* Returns the value that the key had, or 0. */

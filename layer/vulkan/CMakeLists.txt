@@ -30,6 +30,7 @@ add_library(drawmeter_vulkan OBJECT
     recording.c
     render_pass.c
     scheduler.c
+    segments.c
     semaphores.c
     slots.c
     submission.c

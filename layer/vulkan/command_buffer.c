@@ -87,7 +87,7 @@ static VKAPI_ATTR void VKAPI_CALL free_buffers(VkDevice owner, VkCommandPool poo
                                                const VkCommandBuffer *handles)
 {
     for (uint32_t i = 0; i < count; i++)
-        forget(dm_command_buffer_of(handles[i]));
+        forget(dm_command_buffer_find(handles[i]));
     dm_device_of(owner)->next.FreeCommandBuffers(owner, pool, count, handles);
 }
 

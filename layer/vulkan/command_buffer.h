@@ -48,11 +48,19 @@ struct dm_command_buffer {
 
     VkPipeline unresolved_pipeline; /* Bound, but not yet looked up into `stages`. */
     VkShaderStageFlags stages;
+    uint32_t stage_inputs; /* The statistics that those stages define, or 0 since the last bind. */
+
+    VkQueryPool last_pool_handle; /* A pool cannot be destroyed while a recording uses it. */
+    struct dm_query_pool *last_pool;
 
     uint32_t taken_tracks;        /* Bits of the tracks that the application's own queries occupy. */
     uint32_t open_tracks;         /* Bits of the tracks that have a segment open. */
     uint32_t tracks_begun_inside; /* Those opened inside the present subpass. */
-    uint32_t open_segments[DM_TRACK_LIMIT];
+    struct dm_open_segment {
+        VkQueryPool pool;
+        uint32_t query;
+        uint32_t index; /* Among the recording's. */
+    } open_segments[DM_TRACK_LIMIT];
     struct dm_slot timestamp; /* The latest. */
     bool timestamp_is_fresh;  /* No work follows it yet. */
     uint32_t needs;           /* Of all open ranges. */
@@ -60,6 +68,7 @@ struct dm_command_buffer {
     uint32_t open_ranges[DM_NESTING_LIMIT];
 
     bool is_captured; /* The outermost open range is then always a piece. */
+    bool is_captured_per_draw;
     bool is_simultaneous;
     bool piece_has_work;
     bool follows_action; /* The open piece began at the end of an action, and nothing has run since. */
@@ -73,9 +82,21 @@ struct dm_command_buffer {
 extern struct dm_map dm_command_buffers;
 extern const struct dm_hook dm_command_buffer_hooks[];
 
+/* For a handle that the application allocated. */
 static inline struct dm_command_buffer *dm_command_buffer_of(const void *handle)
 {
+    return dm_map_existing(&dm_command_buffers, DM_POINTER_KEY(handle));
+}
+
+/* NULL for a null handle, or one of the layer's own. */
+static inline struct dm_command_buffer *dm_command_buffer_find(const void *handle)
+{
     return dm_map_pointer(&dm_command_buffers, DM_POINTER_KEY(handle));
+}
+
+static inline struct dm_range *dm_open_range(const struct dm_command_buffer *buffer, uint32_t depth)
+{
+    return &buffer->recording->ranges.items[buffer->open_ranges[depth]];
 }
 
 /* NULL for a class that is not counted. */

@@ -8,8 +8,7 @@
 #include "layer/vulkan/render_pass.h"
 
 /* The class is a constant in each hook, so all but one branch disappear. */
-__attribute__((always_inline)) static inline void tally(struct dm_command_buffer *buffer,
-                                                        enum dm_command_class class)
+static DM_ALWAYS_INLINE void tally(struct dm_command_buffer *buffer, enum dm_command_class class)
 {
     uint32_t *count = dm_tally_of(buffer, class);
     if (count)
@@ -23,7 +22,7 @@ static inline bool changes_scope(enum dm_command_class class)
     return class >= DM_CLASS_END_PASS;
 }
 
-static void watch_before(struct dm_command_buffer *buffer, enum dm_command_class class)
+static DM_ALWAYS_INLINE void watch_before(struct dm_command_buffer *buffer, enum dm_command_class class)
 {
     if (changes_scope(class)) {
         dm_ranges_leave_scope(buffer, class == DM_CLASS_BAR_QUERIES);
@@ -31,11 +30,14 @@ static void watch_before(struct dm_command_buffer *buffer, enum dm_command_class
     }
     if (buffer->is_captured)
         dm_marks_before_command(buffer, class);
-    dm_ranges_before_command(buffer, class);
+    if (class == DM_CLASS_DRAW)
+        dm_ranges_before_draw(buffer);
+    else
+        dm_ranges_before_command(buffer, class);
 }
 
-static void watch_after(struct dm_command_buffer *buffer, enum dm_command_class class,
-                        enum dm_command_index command)
+static DM_ALWAYS_INLINE void watch_after(struct dm_command_buffer *buffer, enum dm_command_class class,
+                                         enum dm_command_index command)
 {
     if (class == DM_CLASS_END_PASS) {
         dm_render_pass_ended(buffer);
@@ -43,18 +45,22 @@ static void watch_after(struct dm_command_buffer *buffer, enum dm_command_class 
         dm_ranges_enter_scope(buffer, class == DM_CLASS_BAR_QUERIES);
     } else {
         dm_ranges_after_command(buffer);
-        if (buffer->is_captured)
-            dm_marks_after_command(buffer, class, command);
+        if (buffer->is_captured_per_draw && dm_is_action(class))
+            dm_marks_after_action(buffer, class, command);
     }
 }
 
-/* The watched half stands apart so that the hook itself saves no registers and ends in a jump. */
+/*
+ * The watched half stands apart so that the hook itself saves no registers and ends in a jump. It gets our
+ * object in place of the handle.
+ */
 #define DM_COMMAND(name, class, parameters, arguments) \
     typedef void(VKAPI_PTR * name##_function) parameters; \
     __attribute__((noinline)) static void watch_##name parameters \
     { \
-        struct dm_command_buffer *buffer = dm_command_buffer_of(handle); \
+        struct dm_command_buffer *buffer = (struct dm_command_buffer *)handle; \
         watch_before(buffer, DM_CLASS_##class); \
+        handle = buffer->handle; \
         ((name##_function)buffer->next_commands[DM_COMMAND_##name]) arguments; \
         watch_after(buffer, DM_CLASS_##class, DM_COMMAND_##name); \
     } \
@@ -62,10 +68,12 @@ static void watch_after(struct dm_command_buffer *buffer, enum dm_command_class 
     { \
         struct dm_command_buffer *buffer = dm_command_buffer_of(handle); \
         tally(buffer, DM_CLASS_##class); \
-        if (changes_scope(DM_CLASS_##class) || DM_UNLIKELY(buffer->is_watched)) \
+        if (changes_scope(DM_CLASS_##class) || DM_UNLIKELY(buffer->is_watched)) { \
+            handle = (VkCommandBuffer)buffer; \
             watch_##name arguments; \
-        else \
+        } else { \
             ((name##_function)buffer->next_commands[DM_COMMAND_##name]) arguments; \
+        } \
     }
 #define DM_PLAIN_COMMAND(name)
 #include "layer/vulkan/generated/commands.inc"

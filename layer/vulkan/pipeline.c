@@ -57,13 +57,40 @@ static VKAPI_ATTR void VKAPI_CALL destroy_pipeline(VkDevice owner, VkPipeline ha
     device->next.DestroyPipeline(owner, handle, allocator);
 }
 
+static VkShaderStageFlags bound_stages(struct dm_command_buffer *buffer)
+{
+    if (buffer->unresolved_pipeline) {
+        buffer->stages =
+            (VkShaderStageFlags)dm_map_get(&buffer->device->pipelines, DM_KEY(buffer->unresolved_pipeline));
+        buffer->unresolved_pipeline = VK_NULL_HANDLE;
+    }
+    return buffer->stages;
+}
+
+uint32_t dm_resolve_stage_inputs(struct dm_command_buffer *buffer)
+{
+    VkShaderStageFlags stages = bound_stages(buffer);
+    buffer->stage_inputs =
+        DM_INPUT(DM_IN_TARGET_PIXELS) | DM_INPUTS(DM_IN_IA_VERTICES, DM_IN_VS_INVOCATIONS) |
+        DM_INPUTS(DM_IN_CLIP_IN, DM_IN_CLIP_OUT) | DM_INPUT(DM_IN_MESH_INVOCATIONS) |
+        (stages & VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT
+             ? DM_INPUTS(DM_IN_TCS_PATCHES, DM_IN_TES_INVOCATIONS)
+             : 0) |
+        (stages & VK_SHADER_STAGE_GEOMETRY_BIT ? DM_INPUTS(DM_IN_GS_INVOCATIONS, DM_IN_GS_PRIMITIVES) : 0) |
+        (stages & VK_SHADER_STAGE_TASK_BIT_EXT ? DM_INPUT(DM_IN_TASK_INVOCATIONS) : 0) |
+        (stages & VK_SHADER_STAGE_FRAGMENT_BIT ? DM_INPUT(DM_IN_FS_INVOCATIONS) : 0);
+    return buffer->stage_inputs;
+}
+
 static VKAPI_ATTR void VKAPI_CALL bind_pipeline(VkCommandBuffer handle, VkPipelineBindPoint point,
                                                 VkPipeline pipeline)
 {
     struct dm_command_buffer *buffer = dm_command_buffer_of(handle);
     buffer->tally[DM_TALLY_PIPELINE_BINDS]++;
-    if (point == VK_PIPELINE_BIND_POINT_GRAPHICS)
+    if (point == VK_PIPELINE_BIND_POINT_GRAPHICS) {
         buffer->unresolved_pipeline = pipeline;
+        buffer->stage_inputs = 0;
+    }
     if (buffer->is_captured)
         dm_identity_bind_pipeline(buffer, point, pipeline);
     buffer->device->next.CmdBindPipeline(handle, point, pipeline);
@@ -75,8 +102,9 @@ static VKAPI_ATTR void VKAPI_CALL bind_shaders(VkCommandBuffer handle, uint32_t 
 {
     struct dm_command_buffer *buffer = dm_command_buffer_of(handle);
     buffer->tally[DM_TALLY_PIPELINE_BINDS]++;
+    buffer->stage_inputs = 0;
     for (uint32_t i = 0; i < count; i++)
-        buffer->stages = (dm_bound_stages(buffer) & ~stages[i]) | (shaders && shaders[i] ? stages[i] : 0);
+        buffer->stages = (bound_stages(buffer) & ~stages[i]) | (shaders && shaders[i] ? stages[i] : 0);
     if (buffer->is_captured)
         dm_identity_bind_shaders(buffer, count, stages, shaders);
     buffer->device->next.CmdBindShadersEXT(handle, count, stages, shaders);

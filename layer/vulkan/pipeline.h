@@ -5,13 +5,10 @@
 
 extern const struct dm_hook dm_pipeline_hooks[];
 
+uint32_t dm_resolve_stage_inputs(struct dm_command_buffer *buffer);
+
 /* A bind only notes the handle, so that the look-up is paid for by measured draws alone. */
-static inline VkShaderStageFlags dm_bound_stages(struct dm_command_buffer *buffer)
+static inline uint32_t dm_stage_inputs(struct dm_command_buffer *buffer)
 {
-    if (buffer->unresolved_pipeline) {
-        buffer->stages =
-            (VkShaderStageFlags)dm_map_get(&buffer->device->pipelines, DM_KEY(buffer->unresolved_pipeline));
-        buffer->unresolved_pipeline = VK_NULL_HANDLE;
-    }
-    return buffer->stages;
+    return buffer->stage_inputs ? buffer->stage_inputs : dm_resolve_stage_inputs(buffer);
 }

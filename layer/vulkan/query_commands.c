@@ -16,85 +16,118 @@ static enum dm_track track_of(const struct dm_query_pool *pool)
     return pool->type == VK_QUERY_TYPE_PIPELINE_STATISTICS ? DM_TRACK_STATISTICS : DM_TRACK_LIMIT;
 }
 
-static void begin_range(struct dm_command_buffer *buffer, struct dm_query_pool *pool, uint32_t query)
+static DM_ALWAYS_INLINE struct dm_query_pool *pool_of(struct dm_command_buffer *buffer, VkQueryPool handle)
 {
-    if (!dm_queries_exist(pool, query, buffer->target.views))
-        return;
-    struct dm_range *range = dm_range_begin(buffer, pool->needs);
-    if (range) {
-        range->pool = pool;
-        range->query = query;
+    if (DM_UNLIKELY(buffer->last_pool_handle != handle)) {
+        buffer->last_pool_handle = handle;
+        buffer->last_pool = dm_query_pool_of(buffer->device, handle);
     }
-    if (!range ||
-        !dm_recording_add_run(buffer->recording, (struct dm_query_run){pool, query, range->views, false}))
+    return buffer->last_pool;
+}
+
+static DM_ALWAYS_INLINE void begin_range(struct dm_command_buffer *buffer, struct dm_query_pool *pool,
+                                         uint32_t query)
+{
+    uint32_t views = buffer->target.views;
+    if (DM_UNLIKELY((uint64_t)query + views > pool->query_count) && !dm_queries_exist(pool, query, views))
+        return;
+    if (DM_UNLIKELY(
+            !dm_command_buffer_recording(buffer) ||
+            !dm_recording_add_run(buffer->recording, (struct dm_query_run){pool, query, views, false})))
         buffer->ran_out_of_memory = true;
+    else
+        dm_range_begin(buffer, pool, query);
 }
 
 /* The driver's own query may have to be a command buffer's first and last command, so it encloses ours. */
-static inline void begin(VkCommandBuffer handle, VkQueryPool pool_handle, uint32_t query,
-                         VkQueryControlFlags flags, const uint32_t *index)
+__attribute__((noinline)) static void begin_in_driver(struct dm_command_buffer *buffer, uint32_t query,
+                                                      VkQueryControlFlags flags, uint32_t index,
+                                                      bool is_indexed)
 {
-    struct dm_command_buffer *buffer = dm_command_buffer_of(handle);
-    struct dm_query_pool *pool = dm_query_pool_of(buffer->device, pool_handle);
-    if (reaches_driver(pool)) {
-        buffer->timestamp_is_fresh = false;
-        if (track_of(pool) != DM_TRACK_LIMIT)
-            dm_ranges_yield_track(buffer, track_of(pool));
-        if (index)
-            buffer->device->next.CmdBeginQueryIndexedEXT(handle, pool_handle, query, flags, *index);
-        else
-            buffer->device->next.CmdBeginQuery(handle, pool_handle, query, flags);
-    }
+    struct dm_query_pool *pool = buffer->last_pool;
+    buffer->timestamp_is_fresh = false;
+    if (track_of(pool) != DM_TRACK_LIMIT)
+        dm_ranges_yield_track(buffer, track_of(pool));
+    if (is_indexed)
+        buffer->device->next.CmdBeginQueryIndexedEXT(buffer->handle, buffer->last_pool_handle, query, flags,
+                                                     index);
+    else
+        buffer->device->next.CmdBeginQuery(buffer->handle, buffer->last_pool_handle, query, flags);
     if (dm_is_performance_pool(pool))
         begin_range(buffer, pool, query);
 }
 
-static inline void end(VkCommandBuffer handle, VkQueryPool pool_handle, uint32_t query, const uint32_t *index)
+static DM_ALWAYS_INLINE void begin(VkCommandBuffer handle, VkQueryPool pool_handle, uint32_t query,
+                                   VkQueryControlFlags flags, uint32_t index, bool is_indexed)
 {
     struct dm_command_buffer *buffer = dm_command_buffer_of(handle);
-    struct dm_query_pool *pool = dm_query_pool_of(buffer->device, pool_handle);
+    struct dm_query_pool *pool = pool_of(buffer, pool_handle);
+    if (reaches_driver(pool))
+        begin_in_driver(buffer, query, flags, index, is_indexed);
+    else
+        begin_range(buffer, pool, query);
+}
+
+static DM_ALWAYS_INLINE void end_range(struct dm_command_buffer *buffer, const struct dm_query_pool *pool,
+                                       uint32_t query)
+{
     const struct dm_range *range = dm_innermost_range(buffer);
     if (range && range->pool == pool && range->query == query)
         dm_range_end(buffer);
-    if (reaches_driver(pool)) {
-        buffer->timestamp_is_fresh = false;
-        buffer->taken_tracks &= ~(1U << track_of(pool));
-        if (index)
-            buffer->device->next.CmdEndQueryIndexedEXT(handle, pool_handle, query, *index);
-        else
-            buffer->device->next.CmdEndQuery(handle, pool_handle, query);
-    }
+}
+
+__attribute__((noinline)) static void end_in_driver(struct dm_command_buffer *buffer, uint32_t query,
+                                                    uint32_t index, bool is_indexed)
+{
+    end_range(buffer, buffer->last_pool, query);
+    buffer->timestamp_is_fresh = false;
+    buffer->taken_tracks &= ~(1U << track_of(buffer->last_pool));
+    if (is_indexed)
+        buffer->device->next.CmdEndQueryIndexedEXT(buffer->handle, buffer->last_pool_handle, query, index);
+    else
+        buffer->device->next.CmdEndQuery(buffer->handle, buffer->last_pool_handle, query);
+}
+
+static DM_ALWAYS_INLINE void end(VkCommandBuffer handle, VkQueryPool pool_handle, uint32_t query,
+                                 uint32_t index, bool is_indexed)
+{
+    struct dm_command_buffer *buffer = dm_command_buffer_of(handle);
+    const struct dm_query_pool *pool = pool_of(buffer, pool_handle);
+    if (reaches_driver(pool))
+        end_in_driver(buffer, query, index, is_indexed);
+    else
+        end_range(buffer, pool, query);
 }
 
 static VKAPI_ATTR void VKAPI_CALL begin_query(VkCommandBuffer handle, VkQueryPool pool, uint32_t query,
                                               VkQueryControlFlags flags)
 {
-    begin(handle, pool, query, flags, NULL);
+    begin(handle, pool, query, flags, 0, false);
 }
 
 static VKAPI_ATTR void VKAPI_CALL begin_indexed_query(VkCommandBuffer handle, VkQueryPool pool,
                                                       uint32_t query, VkQueryControlFlags flags,
                                                       uint32_t index)
 {
-    begin(handle, pool, query, flags, &index);
+    begin(handle, pool, query, flags, index, true);
 }
 
 static VKAPI_ATTR void VKAPI_CALL end_query(VkCommandBuffer handle, VkQueryPool pool, uint32_t query)
 {
-    end(handle, pool, query, NULL);
+    end(handle, pool, query, 0, false);
 }
 
 static VKAPI_ATTR void VKAPI_CALL end_indexed_query(VkCommandBuffer handle, VkQueryPool pool, uint32_t query,
                                                     uint32_t index)
 {
-    end(handle, pool, query, &index);
+    end(handle, pool, query, index, true);
 }
 
 static VKAPI_ATTR void VKAPI_CALL reset_queries(VkCommandBuffer handle, VkQueryPool pool_handle,
                                                 uint32_t first, uint32_t count)
 {
     struct dm_command_buffer *buffer = dm_command_buffer_of(handle);
-    struct dm_query_pool *pool = dm_query_pool_of(buffer->device, pool_handle);
+    struct dm_query_pool *pool = pool_of(buffer, pool_handle);
     if (dm_is_performance_pool(pool) && count && dm_queries_exist(pool, first, count) &&
         dm_command_buffer_recording(buffer))
         buffer->ran_out_of_memory |=

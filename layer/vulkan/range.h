@@ -7,35 +7,45 @@
  */
 #pragma once
 
-#include "layer/vulkan/command_buffer.h"
+#include "layer/vulkan/segments.h"
 
 #define DM_DRAW_STATISTICS (DM_STATISTICS_INPUTS & ~DM_INPUT(DM_IN_CS_INVOCATIONS))
 #define DM_OPAQUE_INPUTS (DM_STATISTICS_INPUTS | DM_OCCLUSION_INPUTS | DM_COMMAND_INPUTS)
 
-/* The pointer holds until the next range begins. NULL when there is no room. Ranges nest. */
-struct dm_range *dm_range_begin(struct dm_command_buffer *buffer, uint32_t needs);
+/* For the application's query, once the command buffer has a recording. Ranges nest. */
+void dm_range_begin(struct dm_command_buffer *buffer, struct dm_query_pool *pool, uint32_t query);
 void dm_range_end(struct dm_command_buffer *buffer);
 
 static inline struct dm_range *dm_innermost_range(const struct dm_command_buffer *buffer)
 {
-    return buffer->open_count ? &buffer->recording->ranges.items[buffer->open_ranges[buffer->open_count - 1]]
-                              : NULL;
+    return buffer->open_count ? dm_open_range(buffer, buffer->open_count - 1) : NULL;
 }
 
 /* Capture's pieces (capture/marks.h), whose channels open only before work. False when memory ran out. */
 bool dm_piece_begin(struct dm_command_buffer *buffer, uint32_t needs);
-/* Ends the piece, gives its index among the ranges, and begins the next. */
-bool dm_piece_cut(struct dm_command_buffer *buffer, bool is_timed, uint32_t next_needs, uint32_t *ended);
-void dm_piece_add_needs(struct dm_command_buffer *buffer, uint32_t needs);
+/* Ends the piece, and begins the next. */
+bool dm_piece_cut(struct dm_command_buffer *buffer, bool is_timed, uint32_t next_needs);
 
 static inline struct dm_range *dm_piece(const struct dm_command_buffer *buffer)
 {
-    return &buffer->recording->ranges.items[buffer->open_ranges[0]];
+    return dm_open_range(buffer, 0);
+}
+
+static inline void dm_piece_add_needs(struct dm_command_buffer *buffer, uint32_t needs)
+{
+    buffer->needs |= dm_piece(buffer)->needs |= needs & ~buffer->device->disabled_inputs;
 }
 
 /* Around a command that takes the GPU's time. Needed only while the command buffer is watched. */
 void dm_ranges_before_command(struct dm_command_buffer *buffer, enum dm_command_class class);
-void dm_ranges_after_command(struct dm_command_buffer *buffer);
+/* The same for DM_CLASS_DRAW, but quicker for a range's first draw. */
+void dm_ranges_before_draw(struct dm_command_buffer *buffer);
+
+static inline void dm_ranges_after_command(struct dm_command_buffer *buffer)
+{
+    if (DM_UNLIKELY(buffer->device->has_unknown_commands))
+        dm_tracks_close(buffer, DM_DRAW_TRACKS);
+}
 
 /* Around a boundary of a subpass or a like scope. In a barred one the layer may record nothing. */
 void dm_ranges_leave_scope(struct dm_command_buffer *buffer, bool next_is_barred);
@@ -43,7 +53,6 @@ void dm_ranges_enter_scope(struct dm_command_buffer *buffer, bool is_barred);
 /* Open queries become partial in the `missed` inputs and channels. */
 void dm_ranges_before_secondaries(struct dm_command_buffer *buffer);
 void dm_ranges_after_secondaries(struct dm_command_buffer *buffer, uint32_t missed, bool is_barred);
-void dm_ranges_open_channels(struct dm_command_buffer *buffer);
 
 /* The application's own query always wins its track. */
 void dm_ranges_yield_track(struct dm_command_buffer *buffer, enum dm_track track);

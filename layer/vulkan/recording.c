@@ -82,7 +82,13 @@ void dm_recordings_finish(struct dm_device *device)
     }
 }
 
-bool dm_recording_add_chunk(struct dm_recording *recording, enum dm_kind_index kind)
+static void leave_chunk(const struct dm_cursor *cursor)
+{
+    if (cursor->chunk)
+        cursor->chunk->used = cursor->next.index;
+}
+
+static bool add_chunk(struct dm_recording *recording, enum dm_kind_index kind)
 {
     struct dm_cursor *cursor = &recording->cursors[kind];
     struct dm_chunk *chunk = NULL;
@@ -96,22 +102,22 @@ bool dm_recording_add_chunk(struct dm_recording *recording, enum dm_kind_index k
         cursor->spares = chunk->next;
     if (chunk->kind->ops->read && kind >= DM_BUILTIN_KINDS)
         recording->host_read_channels |= DM_CHANNEL(kind - DM_BUILTIN_KINDS);
-    chunk->used = 0;
     memset(chunk->skipped, 0, sizeof(chunk->skipped));
+    leave_chunk(cursor);
     cursor->chunk = chunk;
-    cursor->index = recording->chunks.count;
+    cursor->pool = chunk->pool;
+    cursor->next = (struct dm_slot){.chunk = recording->chunks.count, .kind = (uint8_t)kind};
     recording->chunks.items[recording->chunks.count++] = chunk;
     return true;
 }
 
-bool dm_recording_add_run(struct dm_recording *recording, struct dm_query_run run)
+bool dm_recording_aim_cursor(struct dm_recording *recording, enum dm_kind_index kind, uint32_t views)
 {
-    struct dm_query_run *last =
-        recording->runs.count ? &recording->runs.items[recording->runs.count - 1] : NULL;
-    if (!last || last->pool != run.pool || last->is_reset != run.is_reset ||
-        last->first + last->count != run.first)
-        return DM_PUSH(&recording->runs, run);
-    last->count += run.count;
+    struct dm_cursor *cursor = &recording->cursors[kind];
+    if ((!cursor->chunk || cursor->next.index + views > DM_CHUNK_SLOTS) && !add_chunk(recording, kind))
+        return false;
+    cursor->next.views = (uint8_t)views;
+    recording->has_multiview |= views > 1;
     return true;
 }
 
@@ -138,6 +144,8 @@ bool dm_recording_adopt(struct dm_recording *recording, struct dm_recording *sec
 
 void dm_recording_seal(struct dm_recording *recording)
 {
+    for (int kind = 0; kind < DM_KIND_LIMIT; kind++)
+        leave_chunk(&recording->cursors[kind]);
     DM_EACH (chunk, &recording->chunks) {
         (*chunk)->first_word = recording->words;
         recording->words += (*chunk)->used * (*chunk)->kind->words;

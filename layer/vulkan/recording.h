@@ -97,8 +97,9 @@ struct dm_recording {
 
     /* Chunks and arrays stay from one use to the next, so that a steady frame allocates and locks nothing. */
     struct dm_cursor {
+        struct dm_slot next; /* With the views of the last one taken. */
+        VkQueryPool pool;
         struct dm_chunk *chunk, *spares;
-        uint32_t index;
     } cursors[DM_KIND_LIMIT];
     struct dm_recording *next_idle;
 };
@@ -109,23 +110,35 @@ void dm_recording_release(struct dm_recording *recording);
 void dm_recordings_finish(struct dm_device *device);
 
 /* These return false when memory ran out. */
-bool dm_recording_add_chunk(struct dm_recording *recording, enum dm_kind_index kind);
-bool dm_recording_add_run(struct dm_recording *recording, struct dm_query_run run);
+bool dm_recording_aim_cursor(struct dm_recording *recording, enum dm_kind_index kind, uint32_t views);
 bool dm_recording_adopt(struct dm_recording *recording, struct dm_recording *secondary,
                         struct dm_target target);
 /* Lays out the words of its slots. */
 void dm_recording_seal(struct dm_recording *recording);
 
-/* The slot has no views when memory ran out. */
-static inline struct dm_slot dm_recording_take_slot(struct dm_recording *recording, enum dm_kind_index kind,
-                                                    uint32_t views)
+/* The slot lies in the chunk of the kind's cursor. It has no views when memory ran out. */
+static DM_ALWAYS_INLINE struct dm_slot dm_recording_take_slot(struct dm_recording *recording,
+                                                              enum dm_kind_index kind, uint8_t views)
 {
-    struct dm_cursor *cursor = &recording->cursors[kind];
-    if (DM_UNLIKELY(!cursor->chunk || cursor->chunk->used + views > DM_CHUNK_SLOTS) &&
-        !dm_recording_add_chunk(recording, kind))
+    struct dm_slot *next = &recording->cursors[kind].next;
+    if (DM_UNLIKELY(next->views != views || next->index + views > DM_CHUNK_SLOTS) &&
+        !dm_recording_aim_cursor(recording, kind, views))
         return (struct dm_slot){0};
-    struct dm_slot slot = {cursor->index, (uint16_t)cursor->chunk->used, (uint8_t)views, (uint8_t)kind};
-    cursor->chunk->used += views;
-    recording->has_multiview |= views > 1;
+    struct dm_slot slot = *next;
+    next->index += views;
     return slot;
+}
+
+/* False when memory ran out. */
+static DM_ALWAYS_INLINE bool dm_recording_add_run(struct dm_recording *recording, struct dm_query_run run)
+{
+    if (recording->runs.count) {
+        struct dm_query_run *last = &recording->runs.items[recording->runs.count - 1];
+        if (last->pool == run.pool && last->is_reset == run.is_reset &&
+            last->first + last->count == run.first) {
+            last->count += run.count;
+            return true;
+        }
+    }
+    return DM_PUSH(&recording->runs, run);
 }

@@ -74,9 +74,7 @@ void dm_query_slots_reset(const struct dm_chunk *chunk, VkCommandBuffer commands
 
 void dm_query_slots_begin(const struct dm_chunk *chunk, VkCommandBuffer commands, uint32_t slot)
 {
-    VkQueryControlFlags flags =
-        chunk->kind->query_type == VK_QUERY_TYPE_OCCLUSION ? VK_QUERY_CONTROL_PRECISE_BIT : 0;
-    chunk->kind->device->next.CmdBeginQuery(commands, chunk->pool, slot, flags);
+    chunk->kind->device->next.CmdBeginQuery(commands, chunk->pool, slot, 0);
 }
 
 void dm_query_slots_end(const struct dm_chunk *chunk, VkCommandBuffer commands, uint32_t slot)
@@ -124,8 +122,6 @@ void dm_builtin_kinds_init(struct dm_slot_kind kinds[DM_BUILTIN_KINDS], struct d
         .create = dm_query_slots_create,
         .destroy = dm_query_slots_destroy,
         .reset = dm_query_slots_reset,
-        .begin = dm_query_slots_begin,
-        .end = dm_query_slots_end,
         .copy = copy_queries,
     };
     static const struct dm_slot_ops host_ops = {

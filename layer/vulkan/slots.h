@@ -34,13 +34,13 @@ struct dm_chunk {
     void *state; /* For a kind that needs more than a pool. */
 
     struct dm_chunk *next;
-    uint32_t used; /* Slots, from the first on. */
+    uint32_t used; /* Slots, from the first on. Set when the recording ends. */
     /* Bits of the timestamps that multiview reserves after the first. Only the first is read. */
     uint64_t skipped[DM_CHUNK_SLOTS / 64];
     uint32_t first_word; /* Of its values, among those of its recording. */
 };
 
-/* `create`, `destroy`, `reset`, `begin` and `end` are required, and at least one of `copy` and `read`. */
+/* A source must give all but one of `copy` and `read`. The built-in kinds are begun and ended directly. */
 struct dm_slot_ops {
     VkResult (*create)(struct dm_chunk *chunk);
     /* Also given a chunk that `create` failed on. */

@@ -40,7 +40,8 @@ void bench_recording(void)
         [SPARES] = {"by hand, with spare timestamps", .style = BY_HAND_WITH_SPARES},
         [QUERY] = {"a query per draw", .style = PERFORMANCE_QUERY},
         [CAPTURE] = {"capture per draw", .captured_per = "draw"},
-        [TIME_ONLY] = {"a query per draw, gpu.time alone", .style = PERFORMANCE_QUERY, .counters = "gpu.time"},
+        [TIME_ONLY] = {"a query per draw, gpu.time alone", .style = PERFORMANCE_QUERY,
+                       .counters = "gpu.time"},
     };
     static const int pairs[][2] = {{OVERLAY, NONE},   {UNUSED, NONE},    {NO_QUERY, OVERLAY}, {HAND, NONE},
                                    {SPARES, HAND},    {QUERY, HAND},     {CAPTURE, HAND},     {QUERY, SPARES},

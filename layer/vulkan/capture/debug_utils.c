@@ -6,7 +6,7 @@
 
 static const struct dm_instance_functions *mark_label(VkCommandBuffer handle, const char *text)
 {
-    struct dm_command_buffer *buffer = dm_command_buffer_of(handle);
+    struct dm_command_buffer *buffer = dm_command_buffer_find(handle);
     if (buffer && buffer->is_captured)
         dm_marks_label(buffer, text);
     return &dm_device_of(handle)->instance->next;

@@ -47,7 +47,7 @@ void dm_identity_name(struct dm_device *device, VkObjectType type, uint64_t hand
         dm_map_insert(&device->capture->names, key_of(type, handle), string);
 
     struct dm_command_buffer *buffer =
-        type == VK_OBJECT_TYPE_COMMAND_BUFFER ? dm_command_buffer_of((void *)(uintptr_t)handle) : NULL;
+        type == VK_OBJECT_TYPE_COMMAND_BUFFER ? dm_command_buffer_find((void *)(uintptr_t)handle) : NULL;
     if (buffer && buffer->recording)
         buffer->recording->name = string;
 }

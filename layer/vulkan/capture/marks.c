@@ -4,32 +4,35 @@
 
 #include "base/log.h"
 #include "layer/vulkan/capture/identity.h"
-#include "layer/vulkan/range.h"
-
-#define MEASURED (~(DM_INPUT(DM_IN_TIME) | DM_COMMAND_INPUTS))
 
 static enum dm_granularity granularity(const struct dm_command_buffer *buffer)
 {
     return buffer->device->capture->session.per;
 }
 
-static void add_mark(struct dm_command_buffer *buffer, struct dm_mark mark)
+static DM_ALWAYS_INLINE void add_mark(struct dm_command_buffer *buffer, struct dm_mark mark)
 {
-    buffer->recording->has_lost_marks |= !DM_PUSH(&buffer->recording->marks, mark);
+    struct dm_recording *recording = buffer->recording;
+    if (DM_RESERVE_ONE(&recording->marks))
+        recording->marks.items[recording->marks.count++] = mark;
+    else
+        recording->has_lost_marks = true;
 }
 
 /* Between actions, capture per draw counts nothing. */
 static uint32_t resting_needs(const struct dm_command_buffer *buffer)
 {
-    return granularity(buffer) == DM_PER_DRAW ? 0 : buffer->capture_needs & MEASURED;
+    return granularity(buffer) == DM_PER_DRAW ? 0 : buffer->capture_needs & DM_MEASURED_NEEDS;
 }
 
-static void cut(struct dm_command_buffer *buffer, bool wants_time, uint32_t next_needs, struct dm_mark mark)
+static DM_ALWAYS_INLINE void cut(struct dm_command_buffer *buffer, bool wants_time, uint32_t next_needs,
+                                 struct dm_mark mark)
 {
     bool is_timed = wants_time && buffer->capture_needs & DM_INPUT(DM_IN_TIME) && !buffer->is_barred;
     mark.has_work = buffer->piece_has_work;
     buffer->piece_has_work = false;
-    if (dm_piece_cut(buffer, is_timed, next_needs, &mark.index))
+    mark.index = buffer->open_ranges[0];
+    if (dm_piece_cut(buffer, is_timed, next_needs))
         add_mark(buffer, mark);
     else
         buffer->recording->has_lost_marks = true;
@@ -77,6 +80,7 @@ void dm_marks_begin(struct dm_command_buffer *buffer, uint32_t family, VkCommand
                                     buffer->timestamp_kind == DM_KIND_HOST_TIMESTAMP))
         stop_measuring(buffer);
     buffer->is_captured = dm_piece_begin(buffer, resting_needs(buffer));
+    buffer->is_captured_per_draw = buffer->is_captured && granularity(buffer) == DM_PER_DRAW;
     buffer->recording->has_lost_marks = !buffer->is_captured;
     buffer->recording->name =
         dm_name_of(capture, VK_OBJECT_TYPE_COMMAND_BUFFER, DM_POINTER_KEY(buffer->handle));
@@ -87,37 +91,15 @@ void dm_marks_end(struct dm_command_buffer *buffer)
     cut(buffer, false, 0, (struct dm_mark){.type = DM_MARK_PIECE});
 }
 
-static bool is_action(enum dm_command_class class)
+void dm_marks_cut_before_action(struct dm_command_buffer *buffer, enum dm_command_class class)
 {
-    return class != DM_CLASS_BARRIER && class != DM_CLASS_OTHER;
-}
-
-static void note_work(struct dm_command_buffer *buffer, enum dm_command_class class)
-{
-    buffer->piece_has_work = true;
-    if (DM_UNLIKELY(buffer->capture_misses) && is_action(class))
-        dm_piece(buffer)->partial |=
-            buffer->capture_misses & (granularity(buffer) == DM_PER_DRAW ? ~0U : MEASURED);
-}
-
-void dm_marks_before_command(struct dm_command_buffer *buffer, enum dm_command_class class)
-{
-    if (granularity(buffer) == DM_PER_DRAW && is_action(class)) {
-        uint32_t needs = buffer->capture_needs & MEASURED;
-        if (buffer->follows_action && buffer->timestamp_is_fresh) {
-            dm_piece_add_needs(buffer, needs);
-        } else {
-            /* The command was tallied before this cut, but belongs after it. */
-            uint32_t *tally = dm_tally_of(buffer, class);
-            if (tally)
-                --*tally;
-            cut(buffer, true, needs, (struct dm_mark){.type = DM_MARK_PIECE});
-            if (tally)
-                ++*tally;
-        }
-    }
-    buffer->follows_action = false;
-    note_work(buffer, class);
+    /* The command was tallied before this cut, but belongs after it. */
+    uint32_t *tally = dm_tally_of(buffer, class);
+    if (tally)
+        --*tally;
+    cut(buffer, true, buffer->capture_needs & DM_MEASURED_NEEDS, (struct dm_mark){.type = DM_MARK_PIECE});
+    if (tally)
+        ++*tally;
 }
 
 static enum dm_record_kind kind_of(enum dm_command_class class)
@@ -137,11 +119,9 @@ static enum dm_record_kind kind_of(enum dm_command_class class)
     }
 }
 
-void dm_marks_after_command(struct dm_command_buffer *buffer, enum dm_command_class class,
-                            enum dm_command_index command)
+void dm_marks_after_action(struct dm_command_buffer *buffer, enum dm_command_class class,
+                           enum dm_command_index command)
 {
-    if (granularity(buffer) != DM_PER_DRAW || !is_action(class))
-        return;
     enum dm_record_kind kind = kind_of(class);
     struct dm_mark mark = {.type = DM_MARK_ACTION, .kind = kind, .command = command};
     if (kind <= DM_RECORD_TRACE_RAYS) {
@@ -164,7 +144,7 @@ void dm_marks_before_pass(struct dm_command_buffer *buffer, uint32_t name, VkExt
         add_mark(buffer,
                  (struct dm_mark){
                      .type = DM_MARK_PASS_BEGIN, .name = name, .index = area.width, .shaders = area.height});
-        dm_ranges_open_channels(buffer);
+        dm_channel_tracks_open(buffer);
     }
     buffer->piece_has_work = true;
     buffer->follows_action = false;
@@ -186,7 +166,7 @@ void dm_marks_before_secondary(struct dm_command_buffer *buffer, const struct dm
     cut_after_work(buffer);
     buffer->follows_action = false;
     if (!secondary->is_captured) {
-        dm_piece(buffer)->partial |= buffer->capture_needs & MEASURED;
+        dm_piece(buffer)->partial |= buffer->capture_needs & DM_MEASURED_NEEDS;
         buffer->piece_has_work = true;
         buffer->recording->has_lost_marks |= granularity(buffer) == DM_PER_DRAW;
         return;

@@ -40,7 +40,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL begin_buffer(VkCommandBuffer handle,
     recorder->feeds_back = false;
     forget_bindings(recorder);
     VkResult result = interposer->next.BeginCommandBuffer(handle, info);
-    const struct dm_command_buffer *buffer = dm_command_buffer_of(handle);
+    const struct dm_command_buffer *buffer = dm_command_buffer_find(handle);
     if (interposer->placeholder && result == VK_SUCCESS && buffer && !buffer->is_secondary)
         interposer->next.CmdBindPipeline(handle, VK_PIPELINE_BIND_POINT_GRAPHICS, interposer->placeholder);
     return result;
