@@ -128,7 +128,9 @@ static _Thread_local void *looked_up __attribute__((tls_model("initial-exec")));
 DM_EXPORT __attribute__((no_sanitize("address", "undefined", "thread"))) void *
 dlsym(void *restrict handle, const char *restrict name)
 {
-    bool could_be_gl = (name[0] == 'g' && name[1] == 'l') || (name[0] == 'e' && name[1] == 'g');
+    /* A sanitizer that is still starting asks for "glob", and could not yet bear a call to strcmp. */
+    const char *rest = name + (name[0] == 'e');
+    bool could_be_gl = rest[0] == 'g' && rest[1] == 'l' && rest[2] >= 'A' && rest[2] <= 'Z';
     if (could_be_gl && look_up_gl(handle, name, __builtin_return_address(0), &looked_up))
         return looked_up;
     return next_dlsym()(handle, name);
