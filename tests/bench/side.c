@@ -49,7 +49,7 @@ struct recorder recorder_create(struct side *side, uint32_t draws)
     VkCommandPool pool;
     OK(vkCreateCommandPool(app->device, &info, NULL, &pool));
     OWN(app, CommandPool, pool);
-    struct recorder recorder = {side, draws, commands_allocate(app, pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY)};
+    struct recorder recorder = {side, commands_allocate(app, pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY), draws};
     if (side->style == PERFORMANCE_QUERY) {
         struct pool queries = pool_create(app, side->counters ? side->counters : PORTABLE, draws);
         recorder.pools[0] = queries.handle;

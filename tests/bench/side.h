@@ -29,10 +29,9 @@ struct side {
 /* What one thread records into. */
 struct recorder {
     struct side *side;
-    uint32_t draws;
     VkCommandBuffer commands;
+    uint32_t draws, counter_count;
     VkQueryPool pools[3];
-    uint32_t counter_count;
 };
 
 void side_start(struct side *side);

@@ -94,10 +94,10 @@ void dm_marks_end(struct dm_command_buffer *buffer)
 void dm_marks_cut_before_action(struct dm_command_buffer *buffer, enum dm_command_class class)
 {
     /* The command was tallied before this cut, but belongs after it. */
-    uint32_t *tally = dm_tally_of(buffer, class);
+    uint32_t needs = buffer->capture_needs & DM_MEASURED_NEEDS, *tally = dm_tally_of(buffer, class);
     if (tally)
         --*tally;
-    cut(buffer, true, buffer->capture_needs & DM_MEASURED_NEEDS, (struct dm_mark){.type = DM_MARK_PIECE});
+    cut(buffer, true, needs, (struct dm_mark){.type = DM_MARK_PIECE});
     if (tally)
         ++*tally;
 }
