@@ -15,6 +15,10 @@
 #define FILE_NAME "vk_layer_settings.txt"
 #define BLANKS " \t\r\n\f\v"
 
+enum {
+    FILE_LIMIT = 1 << 20
+};
+
 enum type {
     TYPE_BOOL,
     TYPE_INT,
@@ -134,7 +138,7 @@ static char *after_prefix(char *text, const char *prefix)
     return strncasecmp(text, prefix, strlen(prefix)) ? NULL : text + strlen(prefix);
 }
 
-void dm_settings_read_file(struct dm_settings *settings, FILE *file, const char *path)
+static void read_file(struct dm_settings *settings, FILE *file, const char *path)
 {
     char *line = NULL;
     size_t capacity = 0;
@@ -165,15 +169,18 @@ static bool load_file(struct dm_settings *settings, const char *start, const cha
         stat(path, &status) || !S_ISREG(status.st_mode))
         return false;
 
-    FILE *file = fopen(path, "re");
+    FILE *file = status.st_size <= FILE_LIMIT ? fopen(path, "re") : NULL;
     if (file) {
-        dm_settings_read_file(settings, file, path);
+        read_file(settings, file, path);
         fclose(file);
-    } else {
-        struct dm_error error;
-        dm_error_set(&error, "cannot read %s: %s", path, strerror(errno));
-        settings->complain(error.message);
+        return true;
     }
+    struct dm_error error;
+    if (status.st_size > FILE_LIMIT)
+        dm_error_set(&error, "ignoring %s: it is larger than the limit of %d MiB", path, FILE_LIMIT >> 20);
+    else
+        dm_error_set(&error, "cannot read %s: %s", path, strerror(errno));
+    settings->complain(error.message);
     return true;
 }
 

@@ -31,7 +31,6 @@ void dm_settings_finish(struct dm_settings *settings);
 
 /* `origin` names the route in complaints. */
 void dm_settings_set(struct dm_settings *settings, const char *key, const char *value, const char *origin);
-void dm_settings_read_file(struct dm_settings *settings, FILE *file, const char *path);
 /* Reads vk_layer_settings.txt, then the environment. */
 void dm_settings_load(struct dm_settings *settings);
 

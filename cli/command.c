@@ -5,12 +5,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/capture/text.h"
+
+/* A message may quote a file, which must not steer the terminal. */
 static void report(const char *severity, const char *format, va_list arguments)
 {
+    char message[DM_CAPTURE_TEXT_LIMIT + 1], safe[DM_TEXT_SIZE];
+    vsnprintf(message, sizeof(message), format, arguments);
     fflush(stdout);
-    fprintf(stderr, "drawmeter: %s", severity);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    fprintf(stderr, "drawmeter: %s%s\n", severity, dm_text_terminal(safe, message));
 }
 
 int dm_cli_fail(const char *format, ...)

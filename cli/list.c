@@ -2,6 +2,7 @@
 #include <jansson.h>
 #include <string.h>
 
+#include "cli/capture/text.h"
 #include "cli/command.h"
 #include "cli/inventory.h"
 
@@ -18,6 +19,7 @@ static uint32_t keep_matches(struct dm_listed_device *device, const char *glob)
 static void print_text(const struct dm_inventory *inventory)
 {
     DM_EACH (device, &inventory->devices) {
+        char safe[DM_TEXT_SIZE];
         int width = 0;
         DM_EACH (counter, &device->counters)
             width = DM_MAX(width, (int)strlen(counter->info.id));
@@ -26,7 +28,7 @@ static void print_text(const struct dm_inventory *inventory)
                    device->driver);
         DM_EACH (counter, &device->counters)
             printf("%s%-*s  %-7s  %s\n", device->driver ? "  " : "", width, counter->info.id,
-                   dm_unit_name(counter->info.unit), counter->info.description);
+                   dm_unit_name(counter->info.unit), dm_text_terminal(safe, counter->info.description));
     }
 }
 

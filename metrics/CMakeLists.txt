@@ -5,7 +5,7 @@ target_link_libraries(drawmeter_metrics PUBLIC drawmeter_base)
 
 add_library(drawmeter_compiler STATIC
     compiler/builder.c compiler/compiler.c compiler/definition.c compiler/embedding.c
-    compiler/equation.c compiler/fields.c compiler/members.c)
+    compiler/equation.c compiler/fields.c compiler/members.c compiler/text_file.c)
 target_link_libraries(drawmeter_compiler PUBLIC drawmeter_metrics PkgConfig::jansson)
 
 add_executable(drawmeter_embed_tables compiler/embed.c)

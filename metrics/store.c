@@ -10,10 +10,6 @@
 
 #include "metrics/builtin.h"
 
-enum {
-    IMAGE_LIMIT = 256 << 20
-};
-
 /* Images back to back. Only a build with DRAWMETER_VENDOR_TABLES has them. */
 extern const uint64_t dm_vendor_images[] __attribute__((weak, visibility("hidden")));
 extern const size_t dm_vendor_images_count __attribute__((weak, visibility("hidden")));
@@ -30,8 +26,14 @@ bool dm_store_directory(char *path, size_t size)
 static struct dm_table *read_image(const char *path, struct dm_error *error)
 {
     struct stat status;
-    if (!stat(path, &status) && (!S_ISREG(status.st_mode) || status.st_size > IMAGE_LIMIT)) {
+    if (stat(path, &status))
+        status = (struct stat){.st_mode = S_IFREG};
+    if (!S_ISREG(status.st_mode)) {
         dm_error_set(error, "not a Drawmeter table");
+        return NULL;
+    }
+    if (status.st_size > DM_IMAGE_LIMIT) {
+        dm_error_set(error, "it is larger than the limit of %d MiB", DM_IMAGE_LIMIT >> 20);
         return NULL;
     }
     FILE *file = fopen(path, "re");

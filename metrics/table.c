@@ -50,7 +50,8 @@ static bool valid_variables(const struct dm_table *table, const struct dm_table_
 
 static bool valid_banks(const struct dm_table *table, const struct dm_table_bank *bank)
 {
-    return is_text(table, bank->name) && lies_within(bank->inputs, table->input_count) &&
+    return is_text(table, bank->name) && bank->inputs.count &&
+           lies_within(bank->inputs, table->input_count) &&
            lies_within(bank->properties, table->properties.count);
 }
 
@@ -73,9 +74,10 @@ static bool valid_nodes(const struct dm_table *table, const struct dm_table_node
 
 static bool valid_counters(const struct dm_table *table, const struct dm_table_counter *counter)
 {
-    return is_short_text(table, counter->id) && is_short_text(table, counter->name) &&
-           is_short_text(table, counter->category) && is_short_text(table, counter->description) &&
-           counter->unit < DM_UNIT_END && counter->type < DM_TYPE_COUNT;
+    return is_short_text(table, counter->id) && dm_is_id(dm_table_text(table, counter->id)) &&
+           is_short_text(table, counter->name) && is_short_text(table, counter->category) &&
+           is_short_text(table, counter->description) && counter->unit < DM_UNIT_END &&
+           counter->type < DM_TYPE_COUNT;
 }
 
 static bool valid_members(const struct dm_table *table, const struct dm_table_member *member)
@@ -95,10 +97,14 @@ static bool valid_register_lists(const struct dm_table *table, const struct dm_t
            lies_within(list->registers, table->registers.count);
 }
 
+/* Sets share no members, so the work of listing them is bounded by the image's size. */
 static bool valid_sets(const struct dm_table *table, const struct dm_table_set *set)
 {
+    bool follows =
+        set == dm_table_sets(table) || set->members.first == set[-1].members.first + set[-1].members.count;
     return is_short_text(table, set->symbol) && is_short_text(table, set->name) &&
-           is_optional_node(table, set->available) && lies_within(set->members, table->members.count) &&
+           is_optional_node(table, set->available) && follows &&
+           lies_within(set->members, table->members.count) &&
            lies_within(set->register_lists, table->register_lists.count) &&
            lies_within(set->properties, table->properties.count);
 }
@@ -114,6 +120,8 @@ static bool check_header(const struct dm_table *table, size_t size, struct dm_er
                        table->version, DM_TABLE_VERSION);
     if (table->size != size)
         return DM_FAIL(error, "damaged table: it has %zu bytes but should have %u", size, table->size);
+    if (table->sets.count > DM_SET_LIMIT || table->input_count > DM_INPUT_LIMIT)
+        return DM_FAIL(error, "it has more than %d sets or %d inputs", DM_SET_LIMIT, DM_INPUT_LIMIT);
     if (table->checksum != dm_table_checksum(table))
         return DM_FAIL(error, "damaged table: its checksum does not match");
     return true;
@@ -132,8 +140,7 @@ static bool check_sections(const struct dm_table *table, struct dm_error *error)
     DM_TABLE_SECTIONS(X)
 #undef X
     if (!is_short_text(table, table->name) || !is_short_text(table, table->source) ||
-        !is_short_text(table, table->prefix) || table->input_count > DM_INPUT_LIMIT ||
-        !lies_within(table->own_properties, table->properties.count))
+        !is_short_text(table, table->prefix) || !lies_within(table->own_properties, table->properties.count))
         return DM_FAIL(error, "damaged table: its header is out of range");
     return true;
 }

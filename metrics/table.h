@@ -18,6 +18,8 @@ enum {
     DM_TABLE_ALIGNMENT = 8,
     DM_DEPTH_LIMIT = 512, /* Of an equation with its references expanded; bounds recursion. */
     DM_INPUT_LIMIT = 1 << 16,
+    DM_SET_LIMIT = 1 << 12,
+    DM_IMAGE_LIMIT = 32 << 20,
 };
 
 struct dm_slice {

@@ -19,6 +19,11 @@ const char *dm_type_name(enum dm_type type)
     return type == DM_TYPE_FLOAT64 ? "float64" : "uint64";
 }
 
+bool dm_is_id(const char *text)
+{
+    return *text && !text[strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-")];
+}
+
 size_t dm_fitting_length(const char *text)
 {
     size_t length = strnlen(text, DM_TEXT_LIMIT);

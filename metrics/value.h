@@ -1,6 +1,7 @@
 /* What every part of Drawmeter agrees on about a counter's value. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -64,6 +65,8 @@ struct dm_deltas {
     uint8_t *status;
 };
 
+/* An ID is also a command-line argument, an item of a list of globs and a CSV heading. */
+bool dm_is_id(const char *text);
 /* How many bytes of the text are within DM_TEXT_LIMIT, cut between UTF-8 characters. */
 size_t dm_fitting_length(const char *text);
 

@@ -30,8 +30,9 @@ The first route that gives a value wins:
    working directory.
 3. `VkLayerSettingsCreateInfoEXT` in the application's `VkInstanceCreateInfo`.
 
-An unknown key or a bad value gives one warning and is ignored. `DRAWMETER=1` and `DRAWMETER_DISABLE=1` are
-not settings: the Vulkan loader reads them, to turn the implicit layer on and off."""
+An unknown key, a bad value, or a file of more than 1 MiB gives one warning and is ignored. `frames` takes
+up to 32 ranges. `DRAWMETER=1` and `DRAWMETER_DISABLE=1` are not settings: the Vulkan loader reads them, to
+turn the implicit layer on and off."""
 
 
 def read(path: str) -> Any:

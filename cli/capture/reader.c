@@ -14,6 +14,10 @@ _Static_assert(sizeof(struct dm_capture_record) == 56 && sizeof(struct dm_captur
                    sizeof(struct dm_capture_column) == 16 && sizeof(struct dm_capture_hot_spot) == 40,
                "stored sizes never change");
 
+_Static_assert(DM_CAPTURE_TEXT_LIMIT == 4095 && DM_CAPTURE_BLOCK_LIMIT == 4 << 20 &&
+                   DM_CAPTURE_COLUMN_LIMIT == 16384,
+               "the messages give these limits");
+
 struct string {
     const char *text;
     uint32_t first; /* The lowest number that has this text. */
@@ -69,7 +73,9 @@ static bool learn_strings(struct dm_reader *reader, size_t size)
     const char *text = (const char *)reader->payload, *end = text + size;
     while (text < end) {
         size_t length = strnlen(text, (size_t)(end - text));
-        if (text + length == end || length > DM_CAPTURE_TEXT_LIMIT)
+        if (length > DM_CAPTURE_TEXT_LIMIT)
+            return damaged(reader, "a string is longer than the limit of 4095 bytes");
+        if (text + length == end)
             return damaged(reader, "a string has no end");
         if (!add_string(reader, text, length))
             return damaged(reader, "its strings do not fit in memory");
@@ -94,6 +100,8 @@ static bool learn_columns(struct dm_reader *reader, size_t count)
 {
     if (reader->has_columns)
         return damaged(reader, "it lists its counters twice");
+    if (count > DM_CAPTURE_COLUMN_LIMIT)
+        return damaged(reader, "it has more than 16384 counters");
     for (struct dm_capture_column *column = (void *)reader->payload; count--; column++) {
         if (!resolve(reader, &column->id) || !resolve(reader, &column->description))
             return false;
@@ -191,7 +199,7 @@ static bool read_block(struct dm_reader *reader, struct dm_entries *entries)
     if (reader->damage || reader->finished || !read_bytes(reader, &header, sizeof(header)))
         return false;
     if (header.size > DM_CAPTURE_BLOCK_LIMIT)
-        return damaged(reader, "a block is too large");
+        return damaged(reader, "a block is larger than the limit of 4 MiB");
     size_t padded = header.size + -header.size % 8;
     if (!read_bytes(reader, reader->payload, padded))
         return false;

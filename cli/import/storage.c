@@ -10,6 +10,7 @@
 
 #include "base/arena.h"
 #include "cli/command.h"
+#include "metrics/compiler/text_file.h"
 
 struct staged_file {
     const char *temporary, *path;
@@ -52,10 +53,7 @@ static bool keep_earlier(struct storage *storage, struct dm_imported_table *tabl
     const char *path = path_of(storage, table, "json"), *image = path_of(storage, table, "dmtable");
     if (access(path, F_OK) && access(image, F_OK))
         return true;
-    json_error_t cause;
-    json_t *earlier = json_load_file(path, 0, &cause);
-    if (!earlier)
-        dm_error_set(storage->error, cause.line > 0 ? "%s at line %d" : "%s", cause.text, cause.line);
+    json_t *earlier = dm_json_read(path, 0, storage->error);
     bool kept = earlier && dm_import_keep(table, earlier, storage->error);
     json_decref(earlier);
     return kept ||
@@ -80,8 +78,12 @@ static bool stage(struct storage *storage, const char *path, const void *bytes, 
 static bool stage_table(struct storage *storage, const struct dm_imported_table *table)
 {
     char *text = dm_cli_need(json_dumps(table->definition, JSON_INDENT(1)));
-    bool staged = stage(storage, path_of(storage, table, "json"), text, strlen(text)) &&
-                  stage(storage, path_of(storage, table, "dmtable"), table->image, table->image->size);
+    bool staged =
+        (strlen(text) <= DM_TEXT_FILE_LIMIT ||
+         DM_FAIL(storage->error, "the definition of table \"%s\" would be larger than the limit of %d MiB",
+                 table->name, DM_TEXT_FILE_LIMIT >> 20)) &&
+        stage(storage, path_of(storage, table, "json"), text, strlen(text)) &&
+        stage(storage, path_of(storage, table, "dmtable"), table->image, table->image->size);
     free(text);
     return staged;
 }

@@ -1,6 +1,7 @@
 /* Evaluates a recording of raw samples, with nothing but what the file holds. */
 #include "cli/decoder.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
@@ -30,6 +31,7 @@ enum chunk_state {
     CHUNK_WHOLE,
     CHUNK_ABSENT,
     CHUNK_CUT,
+    CHUNK_TOO_LARGE,
     CHUNK_DAMAGED
 };
 
@@ -42,7 +44,7 @@ static enum chunk_state read_chunk(struct decoding *decoding)
     if (got < sizeof(head))
         return got ? CHUNK_CUT : CHUNK_ABSENT;
     if (head.size > DM_SAMPLES_CHUNK_LIMIT)
-        return CHUNK_DAMAGED;
+        return CHUNK_TOO_LARGE;
     dm_cli_need_memory(DM_RESERVE(&decoding->chunk, head.size + 1));
     if (fread(decoding->chunk.items, 1, head.size, decoding->file) < head.size)
         return CHUNK_CUT;
@@ -50,6 +52,12 @@ static enum chunk_state read_chunk(struct decoding *decoding)
     decoding->next_offset += sizeof(head) + head.size;
     return dm_samples_checksum(decoding->chunk.items, head.size) == head.checksum ? CHUNK_WHOLE
                                                                                   : CHUNK_DAMAGED;
+}
+
+static bool refuse_size(const struct decoding *decoding, struct dm_error *error)
+{
+    return DM_FAIL(error, "the chunk at byte %" PRIu64 " is damaged, or larger than the limit of %d MiB",
+                   decoding->offset, DM_SAMPLES_CHUNK_LIMIT >> 20);
 }
 
 static uint64_t take(struct decoding *decoding)
@@ -109,13 +117,21 @@ static void take_program(struct decoding *decoding, struct dm_program *program)
     }
 }
 
+/* Every ID is, so the heading needs no quotes and cannot steer a terminal. */
+static bool is_plain_word(const char *text)
+{
+    const char *at = text;
+    while (isgraph((unsigned char)*at) && *at != ',' && *at != '"')
+        at++;
+    return at != text && !*at;
+}
+
 static void take_columns(struct decoding *decoding, struct dm_step *step)
 {
     uint32_t count = take_count(decoding);
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < count && !decoding->is_damaged; i++) {
         const char *id = take_text(decoding);
-        /* No ID has these, so the heading needs no quotes. */
-        decoding->is_damaged |= !*id || strpbrk(id, ",\"\r\n");
+        decoding->is_damaged |= !is_plain_word(id);
         take(decoding); /* The unit. */
         struct dm_output output = {.position = i, .type = take_below(decoding, DM_TYPE_COUNT)};
         output.value = take_below(decoding, step->program.registers.count);
@@ -185,6 +201,8 @@ static bool decode_samples(struct decoding *decoding, const char *path, struct d
     }
     if (ferror(decoding->file))
         return DM_FAIL(error, "%s", strerror(errno));
+    if (state == CHUNK_TOO_LARGE)
+        return refuse_size(decoding, error);
     if (state == CHUNK_CUT)
         dm_cli_warn("%s is cut short; the samples before byte %" PRIu64 " were decoded", path,
                     decoding->offset);
@@ -207,6 +225,8 @@ static bool decode_description(struct decoding *decoding, struct dm_error *error
     enum chunk_state state = read_chunk(decoding);
     if (state == CHUNK_ABSENT || state == CHUNK_CUT)
         return DM_FAIL(error, "it is cut short inside the description of its counters");
+    if (state == CHUNK_TOO_LARGE)
+        return refuse_size(decoding, error);
     if (state == CHUNK_WHOLE)
         take_description(decoding);
     if (state == CHUNK_DAMAGED || decoding->is_damaged)

@@ -14,6 +14,7 @@ enum {
     DM_CAPTURE_VERSION = 1,
     DM_CAPTURE_BLOCK_LIMIT = 1 << 22, /* Bytes of payload. */
     DM_CAPTURE_TEXT_LIMIT = 4095,     /* Bytes of one string; longer ones are cut. */
+    DM_CAPTURE_COLUMN_LIMIT = 1 << 14,
 };
 
 struct dm_capture_header {

@@ -67,8 +67,10 @@ bool dm_session_choose(struct dm_session *session, const struct dm_settings *set
     session->trigger = *trigger ? trigger : NULL;
     if (!dm_frames_parse(&session->chosen_frames, dm_setting_text(settings, DM_SETTING_FRAMES), error))
         return DM_FAIL_IN(error, "setting \"frames\"");
-    return choose_columns(session, catalog, excluded, dm_setting_text(settings, DM_SETTING_COUNTERS)) ||
-           DM_FAIL_MEMORY(error);
+    if (!choose_columns(session, catalog, excluded, dm_setting_text(settings, DM_SETTING_COUNTERS)))
+        return DM_FAIL_MEMORY(error);
+    return session->columns.count <= DM_CAPTURE_COLUMN_LIMIT ||
+           DM_FAIL(error, "setting \"counters\": a capture holds at most %d", DM_CAPTURE_COLUMN_LIMIT);
 }
 
 bool dm_step_rotates(const struct dm_selection *selection, const struct dm_step *step)

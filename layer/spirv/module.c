@@ -312,7 +312,8 @@ bool dm_spirv_module_read(struct dm_spirv_module *module, const uint32_t *words,
     if (module->version < DM_SPIRV_VERSION(1, 0) || module->version > DM_SPIRV_VERSION(1, 6))
         return DM_FAIL(error, "it is SPIR-V %u.%u, not 1.0 to 1.6", words[1] >> 16, words[1] >> 8 & 0xff);
     if (!module->bound || module->bound > DM_SPIRV_MAX_BOUND)
-        return MALFORMED(error, "its bound of %u is outside the limits", module->bound);
+        return MALFORMED(error, "its bound of %u is 0, or past the limit of %d", module->bound,
+                         DM_SPIRV_MAX_BOUND);
 
     module->ids = calloc(module->bound, sizeof(*module->ids));
     if (!module->ids)

@@ -138,7 +138,7 @@ static uint64_t aligned(uint64_t size)
     return (size + DM_TABLE_ALIGNMENT - 1) / DM_TABLE_ALIGNMENT * DM_TABLE_ALIGNMENT;
 }
 
-struct dm_table *dm_builder_link(const struct dm_builder *builder)
+struct dm_table *dm_builder_link(const struct dm_builder *builder, struct dm_error *error)
 {
     struct dm_table header = builder->header;
     uint64_t size = aligned(sizeof(header));
@@ -148,9 +148,14 @@ struct dm_table *dm_builder_link(const struct dm_builder *builder)
     DM_TABLE_SECTIONS(X)
 #undef X
 
-    struct dm_table *table = builder->failed || size > UINT32_MAX ? NULL : calloc(1, size);
-    if (!table)
+    struct dm_table *table = builder->failed || size > DM_IMAGE_LIMIT ? NULL : calloc(1, size);
+    if (!table) {
+        if (size > DM_IMAGE_LIMIT)
+            dm_error_set(error, "its image would be larger than the limit of %d MiB", DM_IMAGE_LIMIT >> 20);
+        else
+            dm_error_set(error, "out of memory");
         return NULL;
+    }
     *table = header;
     table->size = (uint32_t)size;
 #define X(section, type) \

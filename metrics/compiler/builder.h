@@ -44,5 +44,5 @@ static inline enum dm_type dm_builder_type(const struct dm_builder *builder, uin
     return builder->failed ? DM_TYPE_UINT64 : builder->facts.items[node].type;
 }
 
-/* The finished image, for free(). NULL when memory ran out. */
-struct dm_table *dm_builder_link(const struct dm_builder *builder);
+/* The finished image, for free(). NULL on failure. */
+struct dm_table *dm_builder_link(const struct dm_builder *builder, struct dm_error *error);

@@ -7,6 +7,7 @@
 #include "base/hash.h"
 #include "metrics/compiler/fields.h"
 #include "metrics/compiler/members.h"
+#include "metrics/compiler/text_file.h"
 
 struct compilation {
     struct dm_builder builder;
@@ -216,6 +217,8 @@ static bool read_sets(struct compilation *compilation, json_t *sets, struct dm_e
     if (!sets)
         return add_set(compilation, (struct dm_table_set){.available = DM_NO_NODE},
                        compilation->definitions.items, compilation->definitions.count, error);
+    if (json_array_size(sets) > DM_SET_LIMIT)
+        return DM_FAIL(error, "it has more than %d sets", DM_SET_LIMIT);
     if (!read_each(compilation, sets, "sets", "set", "symbol", read_set, error))
         return false;
     DM_EACH (definition, &compilation->definitions) {
@@ -251,8 +254,8 @@ struct dm_table *dm_table_compile(json_t *definition, struct dm_error *error)
     struct compilation compilation = {.prefix = ""};
     dm_builder_init(&compilation.builder);
     struct dm_table *table = NULL;
-    if (read_table(&compilation, definition, error) && !(table = dm_builder_link(&compilation.builder)))
-        dm_error_set(error, "out of memory");
+    if (read_table(&compilation, definition, error))
+        table = dm_builder_link(&compilation.builder, error);
 
     dm_builder_finish(&compilation.builder);
     dm_arena_finish(&compilation.arena);
@@ -264,15 +267,9 @@ struct dm_table *dm_table_compile(json_t *definition, struct dm_error *error)
 
 struct dm_table *dm_table_compile_file(const char *path, struct dm_error *error)
 {
-    json_error_t cause;
-    json_t *definition = json_load_file(path, JSON_REJECT_DUPLICATES, &cause);
-    if (!definition) {
-        if (cause.line > 0)
-            dm_error_set(error, "%s:%d:%d: %s", path, cause.line, cause.column, cause.text);
-        else
-            dm_error_set(error, "%s", cause.text);
+    json_t *definition = dm_json_read(path, JSON_REJECT_DUPLICATES, error);
+    if (!definition)
         return NULL;
-    }
     struct dm_table *table = dm_table_compile(definition, error);
     json_decref(definition);
     if (!table)

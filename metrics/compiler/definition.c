@@ -67,12 +67,9 @@ bool dm_definition_type(const char *name, uint32_t *type, struct dm_error *error
     return DM_FAIL(error, "unknown type \"%s\"; use uint64 or float64", name ? name : "");
 }
 
-/* An ID is also a command-line argument, an item of a list of globs and a CSV heading. */
 static bool check_id(const char *id, struct dm_error *error)
 {
-    static const char allowed[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-";
-    return (*id && !id[strspn(id, allowed)]) ||
-           DM_FAIL(error, "an ID is made of letters, digits, \"_\", \".\" and \"-\"");
+    return dm_is_id(id) || DM_FAIL(error, "an ID is made of letters, digits, \"_\", \".\" and \"-\"");
 }
 
 bool dm_definition_read(struct dm_definition *definition, json_t *json, struct dm_builder *builder,

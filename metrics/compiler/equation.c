@@ -5,10 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-enum {
-    NESTING_LIMIT = 200
-};
-
 struct parser {
     struct dm_equation_scope *scope;
     struct dm_builder *builder;
@@ -96,6 +92,14 @@ static uint32_t negate(struct dm_builder *builder, uint32_t truth)
     return dm_builder_operation(builder, DM_OP_XOR, DM_TYPE_UINT64, truth, one, 0);
 }
 
+static bool check_depth(const struct parser *parser, uint32_t node)
+{
+    if (parser->builder->failed)
+        return DM_FAIL_MEMORY(parser->error);
+    return parser->builder->nodes.items[node].depth <= DM_OPERATION_LIMIT ||
+           DM_FAIL(parser->error, "more than %d operations deep", DM_OPERATION_LIMIT);
+}
+
 /* Replaces `*left` with the result. */
 static bool combine(struct parser *parser, const struct binary *binary, uint32_t *left, uint32_t right)
 {
@@ -116,7 +120,7 @@ static bool combine(struct parser *parser, const struct binary *binary, uint32_t
                                  binary->swaps ? a : b, 0);
     if (binary->negates)
         *left = negate(builder, *left);
-    return true;
+    return check_depth(parser, *left);
 }
 
 static bool parse_name(struct parser *parser, char name[DM_TEXT_LIMIT + 1])
@@ -244,8 +248,8 @@ static bool parse_primary(struct parser *parser, uint32_t *node)
 
 static bool parse_nested(struct parser *parser, bool (*parse)(struct parser *, uint32_t *), uint32_t *node)
 {
-    if (parser->scope->nesting >= NESTING_LIMIT)
-        return DM_FAIL(parser->error, "nested more than %d deep", NESTING_LIMIT);
+    if (parser->scope->nesting >= DM_NESTING_LIMIT)
+        return DM_FAIL(parser->error, "nested more than %d deep", DM_NESTING_LIMIT);
     parser->scope->nesting++;
     bool parsed = parse(parser, node);
     parser->scope->nesting--;
@@ -321,12 +325,5 @@ bool dm_equation_parse(struct dm_equation_scope *scope, const char *text, uint32
     struct parser parser = {scope, scope->builder, text, text, error};
     if (!parse_conditional(&parser, node))
         return false;
-    if (*parser.at)
-        return fail_expecting(&parser, "an operator");
-    if (scope->builder->failed)
-        return DM_FAIL_MEMORY(error);
-    /* The margin leaves room for the conversions that a definition adds. */
-    if (scope->builder->nodes.items[*node].depth > DM_DEPTH_LIMIT - 8)
-        return DM_FAIL(error, "more than %d operations deep", DM_DEPTH_LIMIT - 8);
-    return true;
+    return *parser.at ? fail_expecting(&parser, "an operator") : check_depth(&parser, *node);
 }

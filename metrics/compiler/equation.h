@@ -3,6 +3,11 @@
 
 #include "metrics/compiler/builder.h"
 
+enum {
+    DM_NESTING_LIMIT = 200,
+    DM_OPERATION_LIMIT = DM_DEPTH_LIMIT - 8, /* The margin is for the conversions that a definition adds. */
+};
+
 struct dm_equation_scope {
     struct dm_builder *builder; /* Also holds the inputs and variables that may be named. */
     /* Gives the node of another counter. */

@@ -1,4 +1,4 @@
-add_library(drawmeter_import_support STATIC merge.c xml.c)
+add_library(drawmeter_import_support STATIC csv.c merge.c xml.c)
 target_link_libraries(drawmeter_import_support PUBLIC drawmeter_compiler PkgConfig::expat)
 
 add_library(drawmeter_importers INTERFACE)

@@ -1,17 +1,11 @@
 #include "metrics/import/import.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "metrics/compiler/compiler.h"
+#include "metrics/compiler/text_file.h"
 #include "metrics/import/merge.h"
 #include "metrics/import/xml.h"
-
-enum {
-    READ_STEP = 1 << 16,
-    FILE_LIMIT = 256 << 20,
-};
 
 extern const struct dm_importer dm_oa_importer;
 extern const struct dm_importer dm_mali_importer;
@@ -21,26 +15,22 @@ static const struct dm_importer *const importers[] = {&dm_oa_importer, &dm_mali_
 
 typedef DM_ARRAY(struct dm_import_file) file_list;
 
-/* Also reads a pipe, whose size is not known. */
-static bool read_file(struct dm_import_file *file, struct dm_error *error)
+static bool looks_like_xml(const struct dm_import_file *file)
 {
-    FILE *stream = fopen(file->path, "re");
-    DM_ARRAY(char) bytes = {0};
-    while (stream && bytes.count <= FILE_LIMIT && !ferror(stream) && !feof(stream) &&
-           DM_RESERVE(&bytes, READ_STEP + 1)) {
-        bytes.count += (uint32_t)fread(bytes.items + bytes.count, 1, READ_STEP, stream);
-        bytes.items[bytes.count] = '\0';
-    }
-    bool is_whole =
-        (stream && bytes.items && feof(stream)) ||
-        DM_FAIL(error, "cannot read %s: %s", file->path, strerror(bytes.count > FILE_LIMIT ? EFBIG : errno));
-    if (stream)
-        fclose(stream);
-    file->bytes = bytes.items;
-    file->size = bytes.count;
-    return is_whole;
+    const char *text = dm_text_start(file->bytes);
+    return text[strspn(text, " \t\r\n")] == '<';
 }
 
+/* Expat decodes XML itself. */
+static bool is_text(const struct dm_import_file *file, struct dm_error *error)
+{
+    struct dm_arena arena = {0};
+    bool is_readable = dm_text_check(file->path, file->bytes, file->size, error) || dm_xml_peek(file, &arena);
+    dm_arena_finish(&arena);
+    return is_readable;
+}
+
+/* XML that fails before its first element gets the parser's own reason. */
 static void describe_foreign(const struct dm_import_file *file, struct dm_error *error)
 {
     struct dm_arena arena = {0};
@@ -51,10 +41,22 @@ static void describe_foreign(const struct dm_import_file *file, struct dm_error 
     if (root)
         dm_error_set(error, "%s:%lu: XML that starts with <%.100s> is none of these: %s", file->path,
                      root->line, root->name, kinds ? kinds : "");
-    else
+    else if (!looks_like_xml(file) || dm_xml_read(file, &arena, error))
         dm_error_set(error, "%s: %s none of these: %s", file->path,
                      file->size ? "it is" : "the file is empty, so it is", kinds ? kinds : "");
     dm_arena_finish(&arena);
+}
+
+static bool find_importer(const struct dm_import_file *file, size_t *index, struct dm_error *error)
+{
+    if (!is_text(file, error))
+        return false;
+    for (*index = 0; *index < DM_COUNT_OF(importers); ++*index) {
+        if (importers[*index]->recognises(file))
+            return true;
+    }
+    describe_foreign(file, error);
+    return false;
 }
 
 /* Puts the file on its importer's list. */
@@ -62,12 +64,10 @@ static bool sort_file(const struct dm_import *import, file_list *lists, const ch
                       struct dm_error *error)
 {
     struct dm_import_file file = {.path = path};
-    bool is_sorted = read_file(&file, error);
+    file.bytes = dm_text_file_read(path, &file.size, error);
+    bool is_sorted = file.bytes;
     size_t i = 0;
-    while (is_sorted && i < DM_COUNT_OF(importers) && !importers[i]->recognises(&file))
-        i++;
-    if (is_sorted && i == DM_COUNT_OF(importers)) {
-        describe_foreign(&file, error);
+    if (is_sorted && !find_importer(&file, &i, error)) {
         if ((is_sorted = import->skips_foreign_files))
             import->options.warn("passing over %s", error->message);
     } else if (is_sorted && (is_sorted = DM_PUSH(&lists[i], file) || DM_FAIL_MEMORY(error))) {

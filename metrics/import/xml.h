@@ -1,4 +1,4 @@
-/* An XML file as a tree of elements and attributes. */
+/* An XML file as a tree of elements. */
 #pragma once
 
 #include "base/arena.h"
@@ -7,6 +7,7 @@
 struct dm_xml_element {
     const char *name;
     const char **attributes; /* Names and values in turn, then NULL. */
+    const char *text;        /* With its white space collapsed. "" for an element with children. */
     unsigned long line;
     struct dm_xml_element *parent, *first_child, *last_child, *next;
 };
@@ -14,6 +15,9 @@ struct dm_xml_element {
 /* The root, which lives as long as the arena. NULL with an error that names the file and the place. */
 const struct dm_xml_element *dm_xml_read(const struct dm_import_file *file, struct dm_arena *arena,
                                          struct dm_error *error);
+/* Also takes a file without a root. Its top-level elements are the children of what is returned. */
+const struct dm_xml_element *dm_xml_read_all(const struct dm_import_file *file, struct dm_arena *arena,
+                                             struct dm_error *error);
 /* The root and its first child, as far as the file has them, whatever follows. NULL if it is not XML. */
 const struct dm_xml_element *dm_xml_peek(const struct dm_import_file *file, struct dm_arena *arena);
 

@@ -1,6 +1,7 @@
-"""The three kinds of Mali file. Imported slots and equations are checked by reading a fake GPU."""
+"""The four kinds of Mali file. Imported slots and equations are checked by reading a fake GPU."""
 
 import csv
+import json
 import shutil
 from xml.etree import ElementTree
 
@@ -17,6 +18,8 @@ BLOCKS = {
     "L2 Cache": "l2",
     "Memory System": "l2",
 }
+MIDGARD = {"T72x": 0x720, "T76x": 0x750, "T82x": 0x820, "T83x": 0x830, "T86x": 0x860, "T88x": 0x880}
+NAMES = "gpu,block,index,name\nT62x,jm,6,GPU_ACTIVE\nT62x,tiler,63,OURS\nT60x,l2,9,OURS\n"
 GATOR = """<category name="Mali-T6xx-Tiler">
   <event counter="ARM_Mali-T6xx_UTLB_HIT" title="Tiler" name="Hits " description="Près &amp; loin"/>
   <event counter="ARM_Mali-T6xx_NO_SUCH" title="Tiler" name="None" description="None"/>
@@ -110,7 +113,7 @@ class VendorFiles(mali.Test):
         self.assert_values(self.measure(T628 | PANFROST, expected), expected)
 
     def test_every_mesa_file(self):
-        products = {"T72x": 0x720, "T76x": 0x750, "T82x": 0x820, "T83x": 0x830, "T86x": 0x860, "T88x": 0x880}
+        products = dict(MIDGARD)
         products |= {"G71": 0x6000, "G72": 0x6221, "G51": 0x7090, "G76": 0x7211, "G52": 0x7402, "G31": 0x7093}
         products |= {"G77": 0x9000, "G57": 0x9093, "G78": 0x9202, "G68": 0x9204}
         files = sorted(DATA.glob("mesa/*.xml"))
@@ -133,6 +136,29 @@ class VendorFiles(mali.Test):
                 values = self.measure(gpu, [*expected, *family])
                 self.assert_values(values, expected)
                 self.assertTrue(all(values[name] > 0 for name in family))
+
+    def test_every_row_of_hwcpipe(self):
+        path = DATA / "hwcpipe-1/midgard-counters.csv"
+        with path.open() as file:
+            rows = list(csv.DictReader(file))
+        products = {"T60x": 0x6956, "T62x": 0x620, **MIDGARD}
+        self.assertEqual({row["gpu"] for row in rows}, set(products))
+        warnings = self.load(path).stderr
+        self.assertEqual(warnings.count("in the block's header"), sum(int(row["index"]) < 4 for row in rows))
+        self.assertEqual(warnings.count("so this one is L2_EXT_R_BUF_FULL_60"), 5)
+        for row in rows:
+            if (row["index"], row["name"]) == ("60", "L2_EXT_R_BUF_FULL"):
+                row["name"] += "_60"
+        for name, product in products.items():
+            gpu = {"gpu_id": product << 16, "cores": 0xB, "slices": 2, **PANFROST}
+            gpu["v4"] = int(name in ("T60x", "T62x", "T72x"))
+            own = [row for row in rows if row["gpu"] == name and int(row["index"]) >= 4]
+            expected = {
+                f"mali.{r['block']}.{r['name']}": burst(gpu, r["block"], int(r["index"])) for r in own
+            }
+            with self.subTest(name):
+                self.assertEqual(len(expected), len(own))
+                self.assert_values(self.measure(gpu, expected), expected)
 
     def test_every_counter_and_equation_of_libgpucounters(self):
         self.assertEqual(self.load(*DATABASE.rglob("*.xml")).stderr, "")
@@ -203,6 +229,48 @@ class OwnFiles(mali.Test):
         self.load("g.xml")
         self.assertEqual(self.table("mali-g720-gator")["mali.tiler.A"]["name"], "Ours")
 
+    def test_a_list_of_names_as_spreadsheets_save_it(self):
+        rows = [line.split(",") for line in NAMES.splitlines()]
+        forms = [
+            NAMES,
+            NAMES.replace(",63,", ",63.0,") + "T62x,jm,6,GPU_ACTIVE",
+            "\ufeff" + NAMES.replace(",", ";").replace("\n", "\r\n"),
+            "Midgard\n\n" + NAMES.replace(",", "\t").upper() + "\t\t\t\n",
+            "\r".join('"a ""b"",\nc", ' + ", ".join(f'"{cell}"' for cell in reversed(row)) for row in rows),
+        ]
+        expected = {"mali.jm.GPU_ACTIVE": burst(T628, "jm", 6), "mali.tiler.OURS": burst(T628, "tiler", 63)}
+        for text in forms:
+            with self.subTest(text):
+                shutil.rmtree(self.home["XDG_DATA_HOME"], ignore_errors=True)
+                self.assertEqual(self.load(self.write("names.csv", text)).stderr, "")
+                self.assertIn("mali.l2.OURS", self.table("mali-t60x-names"))
+                self.assertNotIn("mali.l2.OURS", self.table("mali-t62x-names"))
+                self.assert_values(self.measure(T628 | PANFROST, expected), expected)
+
+    def test_a_list_of_names_skips_bad_rows(self):
+        rows = "T999,jm,4,A\nT62x,bus,4,B\nT62x,jm,3,C\nT62x,jm,4.5,D\nT62x,jm,4,E F\n"
+        warnings = self.load(self.write("names.csv", NAMES + rows)).stderr
+        for line, name in enumerate(("A", "B", "C", "D", "E F"), 5):
+            self.assertIn(f'names.csv:{line}: skipping "{name}"', warnings)
+        kept = {name for name in self.table("mali-t62x-names") if name.startswith("mali.")}
+        self.assertEqual(kept, {"mali.jm.GPU_ACTIVE", "mali.tiler.OURS"})
+
+    def test_a_list_of_names_hides_no_unit_or_description(self):
+        def listed(gpu, name):
+            text = self.drawmeter("list", "--json", name, **self.machine(gpu | PANFROST)).stdout
+            return [(counter["unit"], counter["description"]) for counter in json.loads(text)]
+
+        before = listed(T628, "mali.jm.GPU_ACTIVE")
+        event = '<event offset="9" counter="OURS" description="From Mesa." units="cycles"/>'
+        self.load(
+            self.write("a.xml", f'<metrics id="T760"><category name="Tiler">{event}</category></metrics>')
+        )
+        self.load(self.write("names.csv", NAMES + "T76x,tiler,9,OURS"))
+        self.assertEqual(listed(T628, "mali.jm.GPU_ACTIVE"), before)
+        self.assertEqual(before[0][0], "cycles")
+        t760 = {"gpu_id": 0x750 << 16, "cores": 1, "slices": 1}
+        self.assertEqual(listed(t760, "mali.tiler.OURS"), [("cycles", "From Mesa.")])
+
     def test_a_bad_equation_costs_only_itself_and_its_dependants(self):
         equations = {
             "Good": "max(-One, (Two - One) / 8, -9999999.5)",
@@ -240,6 +308,9 @@ class OwnFiles(mali.Test):
             (GATOR.replace("UTLB_HIT", "OTHER"), "no counter of Mali-T6xx has a known slot"),
             ('<metrics id="TXYx"><category/></metrics>', '"TXYx" is not a Mali GPU'),
             (LAYOUT.replace("G720", "G999"), "also name Mali-ProductInfo.xml"),
+            (NAMES.replace("T6", "T5"), "no row has a known GPU and slot"),
+            (NAMES.replace("ACTIVE", "ACTIVE\0"), "bad.xml:2: it has a NUL byte"),
+            (NAMES.replace("gpu", "chip"), "a Mali CSV with the columns gpu, block, index and name"),
             (counter_file(A=""), "also name the GPU's file from hardwarelayout/"),
         ]
         for text, reason in cases:

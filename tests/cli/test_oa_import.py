@@ -173,7 +173,7 @@ class OwnFiles(ImportTest):
         self.command("import", path)
         (self.tables / "oa.sample.json").write_text("{")
         stored = self.stored()
-        self.assertRegex(self.command("import", path, status=2).stderr, "oa.sample.json.*remove it.*line 1")
+        self.assertRegex(self.command("import", path, status=2).stderr, "oa.sample.json.*remove it.*:1:1: ")
         self.assertEqual(self.stored(), stored)
 
 

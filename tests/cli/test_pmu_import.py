@@ -148,6 +148,9 @@ class OwnFileTest(MachineTest):
     def test_refusals(self):
         for content, reason in (
             ('[{"EventName": "A",', r"events.json:1:\d+"),
+            ([event("A\0", 1)], r"events.json:1:\d+: a string has a NUL"),
+            ("[\0{\0", "save it as UTF-8"),
+            ([event("A", 1, "bóx")], "Unit is not ASCII"),
             ({"EventName": "A"}, "not a list of events"),
             ([event("A", 1, UMask="x")], "none of its events"),
             ({"name": "a package"}, "of these"),
@@ -165,7 +168,7 @@ class OwnFileTest(MachineTest):
         self.write("arm/common.json", [{"EventName": "COMMON", "EventCode": "0x11"}])
         entries = [
             event("EXT", 0x35, "CHA", UMask="0x01", UMaskExt="0xC817"),
-            event("FILTER", 2, "CHA", Filter="config1=0x40", EdgeDetect=1, CounterMask="10", Invert="1"),
+            event("FILTER", 2, "CHA", Filter="config1=0x40", EdgeDetect=1, CounterMask="10", Invert=1.0),
             {"EventName": "LOAD", "EventCode": "0xcd, 0xbb", "MSRIndex": "0x3F6", "MSRValue": "0x80"},
             {"EventName": "INST_RETIRED.ANY", "UMask": "0x1", "Counter": "Fixed counter 0"},
             {"ArchStdEvent": "COMMON"},

@@ -1,16 +1,15 @@
 /* libGPUCounters' database: layouts give slots, counter files give text and equations, and one file IDs. */
-#include <errno.h>
 #include <glob.h>
 #include <libgen.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
+#include "metrics/compiler/text_file.h"
 #include "metrics/import/mali/import.h"
 
 enum {
-    FILE_LIMIT = 64 << 20,
-    SHIFT_LIMIT = 32
+    SHIFT_LIMIT = 32,
+    PRODUCTS_LIMIT = 1000, /* Bytes of one GPU's IDs. */
 };
 
 static const struct dm_xml_element *root_of(const struct dm_mali_document *document, const char *name)
@@ -31,19 +30,14 @@ static bool is_loaded(const dm_mali_documents *documents, const struct stat *sta
 static bool load(struct dm_mali_import *import, dm_mali_documents *documents, const char *path)
 {
     struct stat status;
-    if (stat(path, &status) || !S_ISREG(status.st_mode) || status.st_size > FILE_LIMIT ||
-        is_loaded(documents, &status))
+    if (stat(path, &status) || !S_ISREG(status.st_mode) || is_loaded(documents, &status))
         return true;
-    char *bytes = dm_arena_alloc(&import->arena, (size_t)status.st_size + 1);
-    FILE *stream = bytes ? fopen(path, "re") : NULL;
-    if (!stream)
-        return DM_FAIL(import->error, "cannot read %s: %s", path, strerror(errno));
-    struct dm_import_file file = {DM_MALI_FORMAT(import, "%s", path), bytes,
-                                  fread(bytes, 1, (size_t)status.st_size, stream)};
-    fclose(stream);
-    struct dm_mali_document document;
-    return dm_mali_parse(import, &file, &document) &&
-           (DM_PUSH(documents, document) || DM_FAIL_MEMORY(import->error));
+    struct dm_import_file file = {.path = DM_MALI_FORMAT(import, "%s", path)};
+    file.bytes = dm_text_file_read(path, &file.size, import->error);
+    struct dm_mali_document document = {
+        file.path, file.bytes ? dm_xml_read_all(&file, &import->arena, import->error) : NULL};
+    free((void *)file.bytes);
+    return document.top && (DM_PUSH(documents, document) || DM_FAIL_MEMORY(import->error));
 }
 
 /* `pattern` is relative to the database's directory. Any part of the database may be missing. */
@@ -98,7 +92,7 @@ static bool complete(struct dm_mali_import *import, dm_mali_documents *documents
 static bool has_child(const struct dm_xml_element *element, const char *name, const char *text)
 {
     DM_XML_EACH (child, element, name) {
-        if (!strcmp(dm_mali_text(child), text))
+        if (!strcmp(child->text, text))
             return true;
     }
     return false;
@@ -113,8 +107,11 @@ static const char *list_products(struct dm_mali_import *import, const dm_mali_do
             DM_XML_EACH (product, list, "ProductInfo") {
                 if (!has_child(product, "DatabaseKey", key))
                     continue;
-                DM_XML_EACH (id, product, "Id")
-                    ids = DM_MALI_FORMAT(import, "%s%s%s", ids, *ids ? " " : "", dm_mali_text(id));
+                DM_XML_EACH (id, product, "Id") {
+                    ids = DM_MALI_FORMAT(import, "%s%s%s", ids, *ids ? " " : "", id->text);
+                    if (strlen(ids) > PRODUCTS_LIMIT)
+                        return NULL;
+                }
             }
         }
     }
@@ -161,7 +158,7 @@ static void add_slot(struct dm_mali_table *table, const char *path, enum dm_mali
     const char *symbol = dm_mali_attribute(element, "name");
     long slot = dm_mali_number(element, "index", -1), shift = dm_mali_number(element, "shift", 0);
     bool is_usable = block != DM_MALI_BLOCK_COUNT && shift >= 0 && shift <= SHIFT_LIMIT;
-    if (!dm_mali_check_slot(table->import, path, element, symbol, is_usable ? slot : -1))
+    if (!dm_mali_check_slot(table->import, path, element->line, symbol, is_usable ? slot : -1))
         return;
     struct dm_mali_counter counter = {.name = "", .category = "", .description = "", .unit = ""};
     DM_EACH (entry, entries) {
@@ -173,8 +170,10 @@ static void add_slot(struct dm_mali_table *table, const char *path, enum dm_mali
     counter.equation = dm_mali_slot_equation(table->import, block, slot, shift);
     const char *id = dm_mali_table_add(table, &counter);
     DM_EACH (entry, entries) {
-        if (is_source(entry, symbol))
+        if (is_source(entry, symbol)) {
             entry->id = id;
+            entry->depth = shift != 0;
+        }
     }
 }
 
@@ -185,6 +184,9 @@ static bool import_layout(struct dm_mali_import *import, const dm_mali_documents
     struct dm_mali_table table = {.import = import,
                                   .gpu = !strncmp(key, "Mali", 4) && key[4] ? key + 5 : key,
                                   .products = list_products(import, documents, key)};
+    if (!table.products)
+        return DM_FAIL(import->error, "%s:%lu: the product IDs of \"%s\" take more than %d bytes", path,
+                       layout->line, key, PRODUCTS_LIMIT);
     const struct dm_mali_product *product = dm_mali_find_product(table.gpu);
     if (!*table.products && !product)
         return DM_FAIL(import->error,

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "metrics/compiler/compiler.h"
+#include "metrics/compiler/equation.h"
 #include "metrics/import/mali/import.h"
 
 enum {
@@ -10,10 +11,13 @@ enum {
     LENGTH_LIMIT = 4096
 };
 
+typedef DM_ARRAY(char) growing_text;
+
 struct translation {
-    const char *equation;
-    const char *outline; /* With a number for each reference, so that it compiles alone. */
-    bool is_real;        /* Its value need not be whole. */
+    growing_text equation;
+    growing_text outline;    /* With a number for each reference, so that it compiles alone. */
+    bool is_real;            /* Its value need not be whole. */
+    unsigned depth, deepest; /* In operations: of the outline, and of the counters that it refers to. */
     struct dm_error error;
 };
 
@@ -32,12 +36,18 @@ static const struct {
 static void add_entry(struct dm_mali_table *table, dm_mali_entries *entries, struct dm_mali_entry *entry,
                       unsigned depth);
 
-static bool append(struct dm_mali_import *import, struct translation *result, const char *text,
-                   const char *outline)
+static bool extend(growing_text *text, const char *more)
 {
-    result->equation = DM_MALI_FORMAT(import, "%s%s", result->equation, text);
-    result->outline = DM_MALI_FORMAT(import, "%s%s", result->outline, outline);
+    if (!DM_RESERVE(text, strlen(more) + 1))
+        return false;
+    text->count = (uint32_t)(stpcpy(text->items + text->count, more) - text->items);
     return true;
+}
+
+static bool append(struct translation *result, const char *text, const char *outline)
+{
+    return (extend(&result->equation, text) && extend(&result->outline, outline)) ||
+           DM_FAIL_MEMORY(&result->error);
 }
 
 static bool translate_name(struct dm_mali_table *table, dm_mali_entries *entries, const char *name,
@@ -46,18 +56,20 @@ static bool translate_name(struct dm_mali_table *table, dm_mali_entries *entries
     for (size_t i = 0; i < DM_COUNT_OF(words); i++) {
         if (!strcmp(name, words[i].name)) {
             result->is_real |= words[i].is_real;
-            return append(table->import, result, words[i].text, words[i].text);
+            return append(result, words[i].text, words[i].text);
         }
     }
     DM_EACH (entry, entries) {
         if (strcmp(name, entry->name) != 0)
             continue;
-        if (depth < NESTING_LIMIT)
-            add_entry(table, entries, entry, depth + 1);
+        if (depth == NESTING_LIMIT && !entry->id)
+            return DM_FAIL(&result->error, "its references go more than %d deep", NESTING_LIMIT);
+        add_entry(table, entries, entry, depth + 1);
         if (!entry->id)
             break;
         result->is_real |= entry->is_real;
-        return append(table->import, result, DM_MALI_FORMAT(table->import, "float(%s)", entry->id), "(1.0)");
+        result->deepest = DM_MAX(result->deepest, entry->depth);
+        return append(result, DM_MALI_FORMAT(table->import, "float(%s)", entry->id), "float(1)");
     }
     return DM_FAIL(&result->error, "it needs %s, which is missing or cannot be computed", name);
 }
@@ -89,23 +101,29 @@ static bool translate(struct dm_mali_table *table, dm_mali_entries *entries, con
             token = DM_MALI_FORMAT(table->import, "float(%s)", token);
         else if (!strchr("+-*/(), ", *at))
             return DM_FAIL(&result->error, "column %td of its equation is not arithmetic", at - text + 1);
-        append(table->import, result, token, token);
+        if (!append(result, token, token))
+            return false;
     }
     return true;
 }
 
-/* One bad equation would otherwise cost the whole table. */
+/* One bad equation would otherwise cost the whole table. The maximum nests as a count's equation does. */
 static bool check_syntax(const char *text, struct translation *result)
 {
-    json_t *definition = dm_mali_definition(
-        "mali", "",
-        json_pack("[{s:s s:s s:s s:s s:s s:s s:s}]", "id", "x", "name", "x", "category", "x", "description",
-                  "x", "unit", "ratio", "type", "float64", "equation", result->outline));
+    const char *outline = result->outline.items;
+    json_t *definition =
+        dm_mali_definition("mali", "",
+                           json_pack("[{s:s s:s s:s s:s s:s s:s s:s s:s++}]", "id", "x", "name", "x",
+                                     "category", "x", "description", "x", "unit", "ratio", "type", "float64",
+                                     "equation", outline, "maximum", "(", outline, ")"));
     struct dm_table *image = definition ? dm_table_compile(definition, &result->error) : NULL;
-    bool is_valid = image || DM_FAIL(&result->error, "\"%.200s\" is not a valid equation", text);
     json_decref(definition);
+    if (!image)
+        return DM_FAIL(&result->error, "\"%.200s\" is not a valid equation, or is too deep", text);
+    result->depth = dm_table_nodes(image)[dm_table_members(image)->value].depth + result->deepest + 1;
     free(image);
-    return is_valid;
+    return result->depth <= DM_OPERATION_LIMIT ||
+           DM_FAIL(&result->error, "it is more than %d operations deep", DM_OPERATION_LIMIT);
 }
 
 static bool compute(struct dm_mali_table *table, dm_mali_entries *entries, const struct dm_mali_entry *entry,
@@ -127,19 +145,22 @@ static void add_entry(struct dm_mali_table *table, dm_mali_entries *entries, str
     if (entry->id || entry->is_visited)
         return;
     entry->is_visited = true;
-    struct translation result = {.equation = "", .outline = ""};
-    if (!compute(table, entries, entry, depth, &result)) {
+    struct translation result = {0};
+    if (compute(table, entries, entry, depth, &result)) {
+        struct dm_mali_counter counter = dm_mali_describe(entry->element);
+        counter.block = "derived";
+        counter.symbol = entry->name;
+        counter.is_real = entry->is_real = result.is_real;
+        counter.equation =
+            DM_MALI_FORMAT(table->import, result.is_real ? "%s" : "uint(%s)", result.equation.items);
+        entry->id = dm_mali_table_add(table, &counter);
+        entry->depth = result.depth;
+    } else {
         table->import->job->warn("%s:%lu: skipping \"%s\" on Mali-%s: %s", entry->path, entry->element->line,
                                  entry->name, table->gpu, result.error.message);
-        return;
     }
-    struct dm_mali_counter counter = dm_mali_describe(entry->element);
-    counter.block = "derived";
-    counter.symbol = entry->name;
-    counter.is_real = entry->is_real = result.is_real;
-    counter.equation =
-        result.is_real ? result.equation : DM_MALI_FORMAT(table->import, "uint(%s)", result.equation);
-    entry->id = dm_mali_table_add(table, &counter);
+    free(result.equation.items);
+    free(result.outline.items);
 }
 
 void dm_mali_add_equations(struct dm_mali_table *table, dm_mali_entries *entries)

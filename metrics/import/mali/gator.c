@@ -91,7 +91,7 @@ static void add_event(struct gator *gator, enum dm_mali_block block, const struc
     symbol += strlen(gator->prefix);
     if (block != DM_MALI_BLOCK_COUNT && !find_place(gator, block, symbol, &place))
         find_place(gator, block, first_name(symbol), &place);
-    if (!dm_mali_check_slot(import, gator->path, event, symbol, place.slot))
+    if (!dm_mali_check_slot(import, gator->path, event->line, symbol, place.slot))
         return;
     struct dm_mali_counter counter = dm_mali_describe_event(event, block, symbol);
     counter.unit = place.unit;

@@ -1,4 +1,4 @@
-/* What the readers of the three kinds of Mali file share. */
+/* What the readers of the four kinds of Mali file share. */
 #pragma once
 
 #include "base/array.h"
@@ -19,19 +19,17 @@ struct dm_mali_import {
     struct dm_arena arena;
 };
 
-/* Also takes a file without a root element, and keeps the text of elements. */
-bool dm_mali_parse(struct dm_mali_import *import, const struct dm_import_file *file,
-                   struct dm_mali_document *document);
-/* An element's text with its white space collapsed; "" for NULL. */
-const char *dm_mali_text(const struct dm_xml_element *element);
+/* These give "" when there is none. */
 const char *dm_mali_child_text(const struct dm_xml_element *element, const char *name);
-/* "" when there is none. */
 const char *dm_mali_attribute(const struct dm_xml_element *element, const char *name);
-/* A whole decimal number, or `absent` without the attribute. -1 for anything else. */
+/* A whole decimal number, or -1. The second gives `absent` without the attribute. */
+long dm_mali_whole_number(const char *text);
 long dm_mali_number(const struct dm_xml_element *element, const char *name, long absent);
 
 bool dm_mali_import_gator(struct dm_mali_import *import, const struct dm_mali_document *document);
 bool dm_mali_import_mesa(struct dm_mali_import *import, const struct dm_mali_document *document);
+bool dm_mali_is_hwcpipe(const struct dm_import_file *file);
+bool dm_mali_import_hwcpipe(struct dm_mali_import *import, const struct dm_import_file *file);
 /* Adds the rest of the database that lies around these files to `documents`. */
 bool dm_mali_import_database(struct dm_mali_import *import, dm_mali_documents *documents);
 
@@ -72,11 +70,13 @@ bool dm_mali_is_symbol(const char *text);
 const char *dm_mali_slot_equation(struct dm_mali_import *import, enum dm_mali_block block, long slot,
                                   long shift);
 /* Warns, and returns false, if the symbol or the slot cannot be used. */
-bool dm_mali_check_slot(struct dm_mali_import *import, const char *path, const struct dm_xml_element *element,
+bool dm_mali_check_slot(struct dm_mali_import *import, const char *path, unsigned long line,
                         const char *symbol, long slot);
 /* An <event> of gator's or Mesa's, without its equation. */
 struct dm_mali_counter dm_mali_describe_event(const struct dm_xml_element *event, enum dm_mali_block block,
                                               const char *symbol);
+/* Takes the text, unit and type of the built-in table's counter with this ID, if it has one. */
+void dm_mali_describe_as_built_in(const char *id, struct dm_mali_counter *counter);
 /* Returns the ID. A later counter with the same ID replaces it. */
 const char *dm_mali_table_add(struct dm_mali_table *table, const struct dm_mali_counter *counter);
 /* Adds the Hardware family, hands the definition to the job, and releases the table. */
@@ -89,6 +89,7 @@ struct dm_mali_entry {
     const struct dm_xml_element *element;
     const char *path, *name;
     const char *id; /* NULL until it is in the table. */
+    unsigned depth; /* Of its equation, with the references expanded. */
     bool is_real, is_visited;
 };
 

@@ -31,7 +31,7 @@ static enum kind kind_of(const struct dm_xml_element *first)
     return FOREIGN;
 }
 
-static bool recognises(const struct dm_import_file *file)
+static bool is_xml(const struct dm_import_file *file)
 {
     struct dm_arena arena = {0};
     enum kind kind = kind_of(dm_xml_peek(file, &arena));
@@ -39,11 +39,18 @@ static bool recognises(const struct dm_import_file *file)
     return kind != FOREIGN;
 }
 
+static bool recognises(const struct dm_import_file *file)
+{
+    return is_xml(file) || dm_mali_is_hwcpipe(file);
+}
+
 static bool import_file(struct dm_mali_import *import, const struct dm_import_file *file,
                         dm_mali_documents *database)
 {
-    struct dm_mali_document document;
-    if (!dm_mali_parse(import, file, &document))
+    if (!is_xml(file))
+        return dm_mali_import_hwcpipe(import, file);
+    struct dm_mali_document document = {file->path, dm_xml_read_all(file, &import->arena, import->error)};
+    if (!document.top)
         return false;
     switch (kind_of(document.top->first_child)) {
     case GATOR:
@@ -69,7 +76,8 @@ static bool import_files(struct dm_import_job *job, struct dm_error *error)
 }
 
 const struct dm_importer dm_mali_importer = {
-    .what = "Mali XML from gator, Mesa or libGPUCounters",
+    .what =
+        "Mali XML from gator, Mesa or libGPUCounters; a Mali CSV with the columns gpu, block, index and name",
     .recognises = recognises,
     .import = import_files,
 };

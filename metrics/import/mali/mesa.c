@@ -27,7 +27,7 @@ static void add_event(struct dm_mali_table *table, const char *path, enum dm_mal
 {
     const char *symbol = dm_mali_attribute(event, "counter");
     long slot = block == DM_MALI_BLOCK_COUNT ? -1 : dm_mali_number(event, "offset", -1);
-    if (!dm_mali_check_slot(table->import, path, event, symbol, slot))
+    if (!dm_mali_check_slot(table->import, path, event->line, symbol, slot))
         return;
     struct dm_mali_counter counter = dm_mali_describe_event(event, block, symbol);
     counter.equation = dm_mali_slot_equation(table->import, block, slot, 0);

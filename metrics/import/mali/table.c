@@ -36,8 +36,9 @@ enum dm_mali_block dm_mali_find_block(const char *title)
         const char *word;
         enum dm_mali_block block;
     } words[] = {
-        {"Job", DM_MALI_JM},        {"Front", DM_MALI_JM}, {"CSF", DM_MALI_JM},    {"Tiler", DM_MALI_TILER},
-        {"Shader", DM_MALI_SHADER}, {"L2", DM_MALI_L2},    {"Memory", DM_MALI_L2}, {"MMU", DM_MALI_L2},
+        {"jm", DM_MALI_JM},  {"Job", DM_MALI_JM},      {"Front", DM_MALI_JM},
+        {"CSF", DM_MALI_JM}, {"Tiler", DM_MALI_TILER}, {"Shader", DM_MALI_SHADER},
+        {"L2", DM_MALI_L2},  {"Memory", DM_MALI_L2},   {"MMU", DM_MALI_L2},
     };
     for (size_t i = 0; i < DM_COUNT_OF(words); i++) {
         if (strcasestr(title, words[i].word))
@@ -61,16 +62,18 @@ const char *dm_mali_slot_equation(struct dm_mali_import *import, enum dm_mali_bl
     return shift ? DM_MALI_FORMAT(import, "%s << %ld", input, shift) : input;
 }
 
-bool dm_mali_check_slot(struct dm_mali_import *import, const char *path, const struct dm_xml_element *element,
+bool dm_mali_check_slot(struct dm_mali_import *import, const char *path, unsigned long line,
                         const char *symbol, long slot)
 {
     const char *problem = NULL;
     if (!dm_mali_is_symbol(symbol))
         problem = "a name is made of letters, digits and \"_\"";
-    else if (slot < DM_MALI_HEADER_SLOTS || slot >= DM_MALI_SLOTS)
+    else if (slot < 0 || slot >= DM_MALI_SLOTS)
         problem = "it has no known slot";
+    else if (slot < DM_MALI_HEADER_SLOTS)
+        problem = "its slot is in the block's header, which is not read";
     if (problem)
-        import->job->warn("%s:%lu: skipping \"%s\": %s", path, element->line, symbol, problem);
+        import->job->warn("%s:%lu: skipping \"%s\": %s", path, line, symbol, problem);
     return !problem;
 }
 
@@ -139,23 +142,26 @@ static const char *first_of(const struct dm_mali_table *table, const char *const
 
 #define FIRST_OF(table, ...) first_of(table, (const char *const[]){__VA_ARGS__, NULL})
 
-/* The built-in table has the family's names, units and descriptions. */
-static void add_hardware(struct dm_mali_table *table, const char *id, const char *equation)
+void dm_mali_describe_as_built_in(const char *id, struct dm_mali_counter *counter)
 {
     const struct dm_table *model = dm_builtin_table("mali-t6xx");
     for (uint32_t i = 0; i < model->counters.count; i++) {
         const struct dm_table_counter *stored = &dm_table_counters(model)[i];
         if (strcmp(id, dm_table_text(model, stored->id)) != 0)
             continue;
-        struct dm_mali_counter counter = {.block = "",
-                                          .symbol = id,
-                                          .name = dm_table_text(model, stored->name),
-                                          .category = dm_table_text(model, stored->category),
-                                          .description = dm_table_text(model, stored->description),
-                                          .equation = equation,
-                                          .is_real = stored->type == DM_TYPE_FLOAT64};
-        add_as(table, id, &counter, dm_unit_name(stored->unit));
+        counter->name = dm_table_text(model, stored->name);
+        counter->category = dm_table_text(model, stored->category);
+        counter->description = dm_table_text(model, stored->description);
+        counter->unit = dm_unit_name(stored->unit);
+        counter->is_real = stored->type == DM_TYPE_FLOAT64;
     }
+}
+
+static void add_hardware(struct dm_mali_table *table, const char *id, const char *equation)
+{
+    struct dm_mali_counter counter = {"", id, "", "", "", "", .equation = equation};
+    dm_mali_describe_as_built_in(id, &counter);
+    add_as(table, id, &counter, counter.unit);
 }
 
 static void add_hardware_family(struct dm_mali_table *table)
@@ -190,7 +196,7 @@ json_t *dm_mali_definition(const char *name, const char *product_ids, json_t *co
                      "counters", counters);
 }
 
-/* Tables are consulted by name, so Arm's own mali-g52 comes before mali-g52-mesa. */
+/* Tables are consulted by name, so mali-g52 (Arm's own) comes before -mesa, and that before -names. */
 static const char *name_of(const struct dm_mali_table *table)
 {
     char *name = dm_arena_printf(&table->import->arena, "mali-%.64s%s%s", table->gpu,

@@ -152,6 +152,8 @@ static bool read_set(struct reading *reading, const struct dm_xml_element *eleme
 static bool read_sets(struct reading *reading, const struct dm_xml_element *root, const char *path)
 {
     DM_XML_EACH (set, root, "set") {
+        if (json_array_size(reading->sets) == DM_SET_LIMIT)
+            return DM_FAIL(reading->error, "%s:%lu: it has more than %d sets", path, set->line, DM_SET_LIMIT);
         if (read_set(reading, set))
             continue;
         unsigned long line = reading->place->line;

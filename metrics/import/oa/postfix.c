@@ -268,9 +268,16 @@ bool dm_oa_translate(const struct dm_oa_scope *scope, const struct dm_xml_elemen
     *infix = NULL;
     if (!postfix || !*postfix)
         return true;
-    struct translation translation = {scope, .error = error};
-    if (!take_all(&translation, postfix))
-        return DM_FAIL_IN(error, "%s", attribute);
-    *infix = as_integer ? convert(scope->arena, translation.stack[0], false).text : translation.stack[0].text;
-    return !scope->arena->failed || DM_FAIL_MEMORY(error);
+    /* Each operator copies its operands' text, so only the result is kept. */
+    struct dm_arena scratch = {0};
+    struct dm_oa_scope own = {&scratch, scope->inputs, scope->variables, scope->is_real};
+    struct translation translation = {&own, .error = error};
+    bool is_taken = take_all(&translation, postfix) || DM_FAIL_IN(error, "%s", attribute);
+    if (is_taken) {
+        struct term result =
+            as_integer ? convert(&scratch, translation.stack[0], false) : translation.stack[0];
+        *infix = scratch.failed ? NULL : dm_arena_printf(scope->arena, "%s", result.text);
+    }
+    dm_arena_finish(&scratch);
+    return is_taken && (*infix || DM_FAIL_MEMORY(error));
 }

@@ -56,6 +56,9 @@ static bool read_number(const struct encoding *encoding, const char *key, uint64
     char *end;
     errno = 0;
     *number = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
+    /* Some exports write 1 as 1.0. */
+    if (*end == '.')
+        end += 1 + strspn(end + 1, "0");
     end += strspn(end, " ");
     return !*text || (isdigit((unsigned char)*text) && !errno && (!*end || *end == ',')) ||
            DM_FAIL(encoding->error, "its %s \"%.64s\" is not a number", key, text);
@@ -174,6 +177,10 @@ static bool choose_counters(struct encoding *encoding)
 
 static bool encode(struct encoding *encoding)
 {
+    for (const char *at = encoding->pmu; *at; at++) {
+        if (!isascii(*at))
+            return DM_FAIL(encoding->error, "its Unit is not ASCII, so no PMU has that name");
+    }
     const char *type = field(encoding, "CounterType");
     bool is_core = !strncmp(encoding->pmu, "cpu", strlen("cpu"));
     /* A free-running event has no code, so a type that was misread would count event 0. */

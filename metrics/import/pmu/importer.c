@@ -4,13 +4,11 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "metrics/compiler/text_file.h"
 #include "metrics/import/pmu/event.h"
 #include "metrics/import/pmu/mapfile.h"
 #include "metrics/import/pmu/metric.h"
-
-enum {
-    PATTERN_LIMIT = 2000
-};
+#include "metrics/sources/pmu/pattern.h"
 
 struct file {
     const char *path, *core;
@@ -29,22 +27,15 @@ struct import {
 
 static bool recognises(const struct dm_import_file *file)
 {
-    const char *text = dm_pmu_text(file);
-    text += strspn(text, " \t\r\n");
-    return dm_pmu_is_mapfile(file) || ((*text == '[' || *text == '{') &&
-                                       (strstr(text, "\"EventName\"") || strstr(text, "\"MetricName\"") ||
-                                        strstr(text, "\"ArchStdEvent\"")));
+    return dm_pmu_is_mapfile(file) || strstr(file->bytes, "\"EventName\"") ||
+           strstr(file->bytes, "\"MetricName\"") || strstr(file->bytes, "\"ArchStdEvent\"");
 }
 
 static json_t *read_entries(const struct dm_import_file *file, struct dm_error *error)
 {
-    const char *text = dm_pmu_text(file);
-    json_error_t cause;
-    json_t *root = json_loadb(text, file->size - (size_t)(text - file->bytes), 0, &cause);
-    if (!root) {
-        dm_error_set(error, "%s:%d:%d: %s", file->path, cause.line, cause.column, cause.text);
+    json_t *root = dm_json_parse(file->path, file->bytes, file->size, 0, error);
+    if (!root)
         return NULL;
-    }
     json_t *entries = json_is_array(root) ? root : json_object_get(root, "Events");
     if (!entries)
         entries = json_object_get(root, "Metrics");
@@ -58,8 +49,8 @@ static json_t *read_entries(const struct dm_import_file *file, struct dm_error *
 
 static bool check_pattern(const char *pattern, struct dm_error *error)
 {
-    if (!*pattern || strlen(pattern) > PATTERN_LIMIT)
-        return DM_FAIL(error, "the CPU pattern is empty or too long");
+    if (!dm_cpu_pattern_check(pattern, error))
+        return false;
     regex_t expression;
     int failure = regcomp(&expression, pattern, REG_EXTENDED | REG_NOSUB);
     char cause[128];
@@ -152,7 +143,9 @@ static json_t *read_common_entries(struct dm_arena *arena, const char *path)
         glob_t found;
         if (level && !glob(dm_pmu_print(arena, "%s/*.json", directory), 0, NULL, &found)) {
             for (size_t i = 0; i < found.gl_pathc; i++) {
-                json_t *entries = json_load_file(found.gl_pathv[i], 0, NULL);
+                struct dm_error ignored;
+                const char *other = found.gl_pathv[i];
+                json_t *entries = dm_text_file_is_regular(other) ? dm_json_read(other, 0, &ignored) : NULL;
                 json_array_extend(common, entries);
                 json_decref(entries);
             }

@@ -1,36 +1,36 @@
 #include "metrics/import/pmu/mapfile.h"
 
 #include <limits.h>
-#include <stdio.h>
 #include <string.h>
 
+#include "metrics/compiler/text_file.h"
+#include "metrics/import/csv.h"
 #include "metrics/import/pmu/table.h"
+#include "metrics/sources/pmu/pattern.h"
 
 enum column {
     CPU,
-    VERSION,
     FILENAME,
-    EVENT_TYPE,
-    CORE_TYPE,
-    NATIVE_MODEL,
-    CORE_ROLE,
-    COLUMN_COUNT
+    CORE_ROLE
 };
 
 enum {
     LEVELS_UP = 4
 };
 
-const char *dm_pmu_text(const struct dm_import_file *file)
+/* Some of Linux's have no heading, or have it in a comment. */
+static bool open_mapfile(struct dm_csv *csv, const char *bytes)
 {
-    return file->bytes + (strncmp(file->bytes, "\xef\xbb\xbf", 3) ? 0 : 3);
+    if (dm_csv_open(csv, bytes, (const char *[]){"Family-model", "Filename", "Core Role Name", NULL}, 2))
+        return true;
+    memcpy(csv->positions, (long[DM_CSV_COLUMN_LIMIT]){0, 2, 6, -1}, sizeof(csv->positions));
+    return false;
 }
 
 bool dm_pmu_is_mapfile(const struct dm_import_file *file)
 {
-    const char *text = dm_pmu_text(file);
-    return !strncasecmp(text + (*text == '"'), "Family-model", strlen("Family-model")) ||
-           !strcmp(basename(file->path), "mapfile.csv");
+    struct dm_csv csv;
+    return open_mapfile(&csv, file->bytes) || !strcmp(basename(file->path), "mapfile.csv");
 }
 
 /* Linux names the file's directory. perfmon names the file, which is unique wherever it was saved. */
@@ -54,14 +54,10 @@ static const char *core_of(const char *role)
     return strcmp(role, "LowPower_Atom") ? "" : "cpu_lowpower";
 }
 
-static void read_row(struct dm_arena *arena, char *line, const char *path, struct dm_pmu_mapping *mapping)
+static void read_row(struct dm_arena *arena, const struct dm_csv *csv, const char *path,
+                     struct dm_pmu_mapping *mapping)
 {
-    const char *columns[COLUMN_COUNT];
-    for (int i = 0; i < COLUMN_COUNT; i++) {
-        char *cell = line ? strsep(&line, ",;") : NULL;
-        cell = cell ? cell + strspn(cell, " \"") : NULL;
-        columns[i] = cell ? strsep(&cell, " \"\r\n") : "";
-    }
+    const char *columns[] = {csv->cells[CPU], csv->cells[FILENAME], csv->cells[CORE_ROLE]};
     if (!*columns[CPU] || *columns[CPU] == '#' || !names_file(columns[FILENAME], path))
         return;
     const char *name = columns[FILENAME] + (*columns[FILENAME] == '/');
@@ -73,15 +69,29 @@ static void read_row(struct dm_arena *arena, char *line, const char *path, struc
         mapping->core = core_of(columns[CORE_ROLE]);
 }
 
-static void read_mapfile(struct dm_arena *arena, FILE *file, const char *path, struct dm_pmu_mapping *mapping)
+/* A pattern that has grown too long is left for the importer to refuse. */
+static void read_mapfile(struct dm_arena *arena, const char *bytes, const char *path,
+                         struct dm_pmu_mapping *mapping)
 {
-    if (!file)
+    struct dm_csv csv;
+    open_mapfile(&csv, bytes);
+    while (dm_csv_next(&csv) && !(mapping->cpu && strlen(mapping->cpu) > DM_CPU_PATTERN_LIMIT))
+        read_row(arena, &csv, path, mapping);
+}
+
+static void read_nearby(struct dm_arena *arena, const struct dm_import_job *job, const char *mapfile,
+                        const char *path, struct dm_pmu_mapping *mapping)
+{
+    if (!dm_text_file_is_regular(mapfile))
         return;
-    char *line = NULL;
-    for (size_t size = 0; getline(&line, &size, file) > 0;)
-        read_row(arena, line, path, mapping);
-    free(line);
-    fclose(file);
+    size_t size;
+    struct dm_error error;
+    char *bytes = dm_text_file_read(mapfile, &size, &error);
+    if (bytes && dm_text_check(mapfile, bytes, size, &error))
+        read_mapfile(arena, bytes, path, mapping);
+    else
+        job->warn("%s", error.message);
+    free(bytes);
 }
 
 struct dm_pmu_mapping dm_pmu_map(struct dm_arena *arena, const struct dm_import_job *job, const char *given)
@@ -93,13 +103,13 @@ struct dm_pmu_mapping dm_pmu_map(struct dm_arena *arena, const struct dm_import_
     for (size_t i = 0; !mapping.cpu && i < job->file_count; i++) {
         const struct dm_import_file *file = &job->files[i];
         if (dm_pmu_is_mapfile(file))
-            read_mapfile(arena, fmemopen((void *)file->bytes, file->size, "r"), path, &mapping);
+            read_mapfile(arena, file->bytes, path, &mapping);
     }
     memcpy(directory, path, sizeof(path));
     char *slash;
     for (int level = 0; !mapping.cpu && level < LEVELS_UP && (slash = strrchr(directory, '/')); level++) {
         *slash = '\0';
-        read_mapfile(arena, fopen(dm_pmu_print(arena, "%s/mapfile.csv", directory), "re"), path, &mapping);
+        read_nearby(arena, job, dm_pmu_print(arena, "%s/mapfile.csv", directory), path, &mapping);
     }
     return mapping;
 }

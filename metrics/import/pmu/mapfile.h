@@ -13,6 +13,3 @@ struct dm_pmu_mapping {
 bool dm_pmu_is_mapfile(const struct dm_import_file *file);
 /* Looks in the mapfiles among the job's files, then in the directories above `path`. */
 struct dm_pmu_mapping dm_pmu_map(struct dm_arena *arena, const struct dm_import_job *job, const char *path);
-
-/* The file's text, after any byte order mark. */
-const char *dm_pmu_text(const struct dm_import_file *file);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "metrics/compiler/equation.h"
 #include "metrics/import/pmu/event.h"
 #include "metrics/import/pmu/expression.h"
 
@@ -140,7 +141,7 @@ static const char *find_modified(struct translation *translation, const char *na
 static const char *follow_alias(struct translation *translation, const char *name)
 {
     static const char *const lists[] = {"Events", "Constants"};
-    struct dm_arena *arena = translation->table->arena;
+    struct dm_arena *arena = translation->expression.arena;
     for (size_t list = 0; list < DM_COUNT_OF(lists); list++) {
         size_t i;
         json_t *alias;
@@ -166,7 +167,11 @@ static const char *resolve_metric(struct translation *translation, const char *n
         return fail(translation,
                     *name == '#' ? "it needs the unknown constant" : "it needs the unknown event", name);
     if (translation->level == REFERENCE_LIMIT)
-        return fail(translation, "its references go in a circle, or too deep, through", name);
+        return fail(translation,
+                    dm_pmu_print(translation->expression.arena,
+                                 "its references go in a circle, or more than %d deep, through",
+                                 REFERENCE_LIMIT),
+                    name);
     const char *value = translate(translation->table, metric, translation->level + 1, error);
     json_int_t depth = json_integer_value(json_object_get(metric, "depth"));
     translation->deepest = DM_MAX(translation->deepest, depth);
@@ -199,6 +204,31 @@ static const char *resolve(struct dm_pmu_expression *expression, const char *fun
     return sources ? sources : fail(translation, "it needs the unknown event", name);
 }
 
+/* A bracket costs the compiler at most two levels: its own, and that of a sign or a branch. */
+static bool nests_within_limit(const char *equation)
+{
+    for (unsigned open = 0; *equation; equation++) {
+        open += (*equation == '(') - (*equation == ')');
+        if (2 * open >= DM_NESTING_LIMIT)
+            return false;
+    }
+    return true;
+}
+
+static bool add_hidden(struct translation *translation, json_t *metric, const char *symbol,
+                       struct dm_error *error)
+{
+    const char *value = dm_pmu_translate(&translation->expression);
+    if (!value)
+        return false;
+    json_int_t depth = translation->deepest + translation->expression.depth + OPERAND_DEPTH;
+    if (depth > DEPTH_LIMIT || !nests_within_limit(value))
+        return DM_FAIL(error, "its formula is too deep for an equation");
+    dm_pmu_set(translation->table->arena, metric, "depth", json_integer(depth));
+    struct dm_pmu_counter hidden = {symbol, "", "", "", value, "", .is_metric = true, .is_hidden = true};
+    return dm_pmu_table_add_counter(translation->table, &hidden, error);
+}
+
 /* Other metrics see a value before its ScaleUnit, so that goes into a hidden counter, whose ID is returned.
  */
 static const char *translate(struct dm_pmu_table *table, json_t *metric, unsigned level,
@@ -216,22 +246,17 @@ static const char *translate(struct dm_pmu_table *table, json_t *metric, unsigne
     const json_t *entry = json_object_get(metric, "entry");
     const char *formula =
         dm_pmu_field(arena, entry, json_object_get(entry, "Formula") ? "Formula" : "MetricExpr");
-    struct translation translation = {{arena, resolve, error, .at = formula},
+    /* Each operator copies its operands' text, and none of it outlives the definition. */
+    struct dm_arena scratch = {0};
+    struct translation translation = {{&scratch, resolve, error, .at = formula},
                                       table,
                                       entry,
                                       dm_pmu_field(arena, metric, "unit"),
                                       .level = level};
-    const char *value = dm_pmu_translate(&translation.expression);
-    if (!value)
-        return NULL;
-    json_int_t depth = translation.deepest + translation.expression.depth + OPERAND_DEPTH;
-    if (depth > DEPTH_LIMIT) {
-        dm_error_set(error, "its formula is too deep");
-        return NULL;
-    }
-    dm_pmu_set(arena, metric, "depth", json_integer(depth));
-    struct dm_pmu_counter hidden = {symbol, "", "", "", value, "", .is_metric = true, .is_hidden = true};
-    return dm_pmu_table_add_counter(table, &hidden, error) ? id : NULL;
+    bool is_added = add_hidden(&translation, metric, symbol, error);
+    arena->failed |= scratch.failed;
+    dm_arena_finish(&scratch);
+    return is_added ? id : NULL;
 }
 
 void dm_pmu_declare_metric(struct dm_pmu_table *table, const json_t *entry, const char *unit)

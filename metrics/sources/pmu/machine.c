@@ -12,6 +12,8 @@
 #include <cpuid.h>
 #endif
 
+#include "metrics/sources/pmu/pattern.h"
+
 #define PMUS "bus/event_source/devices"
 #define CPUS "devices/system/cpu"
 
@@ -111,9 +113,11 @@ static void read_own_cpu_id(char id[DM_CPU_ID_SIZE])
 
 bool dm_cpu_id_matches(const char *id, const char *pattern)
 {
-    char whole[2048];
+    char whole[DM_CPU_PATTERN_LIMIT + 32];
+    snprintf(whole, sizeof(whole), "^(%s)(-[[:xdigit:]]+)?$", pattern);
     regex_t expression;
-    if ((size_t)snprintf(whole, sizeof(whole), "^(%s)(-[[:xdigit:]]+)?$", pattern) >= sizeof(whole) ||
+    struct dm_error ignored;
+    if (!dm_cpu_pattern_check(pattern, &ignored) ||
         regcomp(&expression, whole, REG_EXTENDED | REG_NOSUB | REG_ICASE))
         return false;
     bool matches = !regexec(&expression, id, 0, NULL, 0);
