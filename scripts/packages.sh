@@ -13,6 +13,7 @@ test_packages=(
     renderdoccmd python3-renderdoc vulkan-tools xvfb xauth iproute2
     qml-qt6 qml6-module-qtquick qml6-module-qtquick-window qml6-module-qtqml-workerscript qt6-qpa-plugins
 )
+fuzz_packages=(clang libclang-rt-14-dev llvm libcmocka-dev python3 spirv-tools)
 conda_packages=(mesa-lavapipe libvulkan-loader vulkan-validation-layers ruff)
 conda_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/drawmeter/conda
 

@@ -17,18 +17,12 @@ add_executable(bench_spirv_rewriting bench_rewrite.c)
 target_link_libraries(bench_spirv_rewriting PRIVATE test_modules m)
 
 add_executable(test_spirv_rewriting test_spirv_rewriting.c)
-add_executable(test_spirv_bad_input test_spirv_bad_input.c fuzz.c)
+add_executable(test_spirv_bad_input test_spirv_bad_input.c ../fuzz/spirv.c ../fuzz/target.c)
 target_link_options(test_spirv_bad_input PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
 foreach(name rewriting bad_input)
     target_link_libraries(test_spirv_${name} PRIVATE test_modules PkgConfig::cmocka)
     drawmeter_add_test(spirv.${name} COMMAND test_spirv_${name})
 endforeach()
-
-# Configure with CC=clang and -DDRAWMETER_SANITIZE=address,undefined,fuzzer-no-link.
-if(DRAWMETER_SANITIZE MATCHES fuzzer)
-    add_executable(fuzz_spirv fuzz.c)
-    target_link_libraries(fuzz_spirv PRIVATE test_modules -fsanitize=fuzzer)
-endif()
 
 add_executable(bench_spirv_counting bench_frame.c)
 target_link_libraries(bench_spirv_counting PRIVATE test_runner)

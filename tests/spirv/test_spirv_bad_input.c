@@ -1,7 +1,7 @@
 /* Modules that must be declined with their reason, damaged modules, and failing allocations. */
 #include "layer/spirv/module.h"
 #include "tests/check.h"
-#include "tests/spirv/fuzz.h"
+#include "tests/fuzz/target.h"
 #include "tests/spirv/modules.h"
 #include "tests/spirv/program.h"
 
@@ -79,6 +79,7 @@ static void a_bad_header_is_named(void **state)
     assert_declined(module, &(struct dm_spirv_options){"other", DM_SPIRV_COMPUTE},
                     "no entry point \"other\"");
     assert_declined(module, &(struct dm_spirv_options){"main", DM_SPIRV_VERTEX}, "no entry point \"main\"");
+    assert_declined((struct words){module.items, (size_t)1 << 29}, &compute, "larger than 2 GiB");
     while (module.count--)
         assert_declined(module, &compute, "malformed SPIR-V");
     free(module.items);
