@@ -31,7 +31,7 @@ static void flag_queries_partial(struct dm_command_buffer *buffer, uint32_t mask
 /* The application asked to measure where the layer may record nothing: RenderDoc does. */
 __attribute__((cold)) static void flag_barred_edge(struct dm_command_buffer *buffer)
 {
-    dm_segment_fail(buffer, DM_ALL_CHANNELS);
+    dm_ranges_flag_invalid(buffer, DM_ALL_CHANNELS);
     dm_innermost_range(buffer)->partial |= DM_INPUT(DM_IN_TIME);
     dm_warn("some times are flagged partial: a query has an end in a subpass that takes only secondary "
             "command buffers");
@@ -82,6 +82,7 @@ static DM_ALWAYS_INLINE void finish_range(struct dm_command_buffer *buffer, stru
     if (DM_UNLIKELY(buffer->device->has_unknown_commands))
         range->partial |= DM_OPAQUE_INPUTS;
     range->end_segment = buffer->recording->segments.count;
+#pragma GCC unroll 8
     for (int i = 0; i < DM_TALLY_COUNT; i++)
         range->tally[i] = buffer->tally[i] - range->tally[i];
     buffer->needs = 0;
@@ -217,10 +218,10 @@ void dm_ranges_before_draw(struct dm_command_buffer *buffer)
     }
     buffer->timestamp_is_fresh = false;
     if (needs & DM_OCCLUSION_INPUTS)
-        dm_draw_track_open(buffer, DM_TRACK_OCCLUSION, DM_KIND_OCCLUSION, DM_OCCLUSION_INPUTS, 0);
+        dm_draw_track_open_quickly(buffer, DM_TRACK_OCCLUSION, DM_KIND_OCCLUSION, DM_OCCLUSION_INPUTS, 0);
     if (needs & DM_DRAW_STATISTICS)
-        dm_draw_track_open(buffer, DM_TRACK_STATISTICS, DM_KIND_VERTEX_STATISTICS, DM_DRAW_STATISTICS,
-                           dm_stage_inputs(buffer));
+        dm_draw_track_open_quickly(buffer, DM_TRACK_STATISTICS, DM_KIND_VERTEX_STATISTICS, DM_DRAW_STATISTICS,
+                                   dm_stage_inputs(buffer));
 }
 
 void dm_ranges_leave_scope(struct dm_command_buffer *buffer, bool next_is_barred)

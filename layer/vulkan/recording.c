@@ -111,14 +111,14 @@ static bool add_chunk(struct dm_recording *recording, enum dm_kind_index kind)
     return true;
 }
 
-bool dm_recording_aim_cursor(struct dm_recording *recording, enum dm_kind_index kind, uint32_t views)
+struct dm_slot dm_recording_take_slot(struct dm_recording *recording, enum dm_kind_index kind, uint8_t views)
 {
     struct dm_cursor *cursor = &recording->cursors[kind];
     if ((!cursor->chunk || cursor->next.index + views > DM_CHUNK_SLOTS) && !add_chunk(recording, kind))
-        return false;
-    cursor->next.views = (uint8_t)views;
+        return (struct dm_slot){0};
+    cursor->next.views = views;
     recording->has_multiview |= views > 1;
-    return true;
+    return dm_cursor_take(cursor, views);
 }
 
 static void add_child(struct dm_recording *recording, struct dm_child child)

@@ -23,10 +23,16 @@ enum dm_tally {
 
 /* One slot per view, side by side. There is none when `views` is 0. */
 struct dm_slot {
-    uint32_t chunk; /* Among the recording's. */
-    uint16_t index;
-    uint8_t views;
-    uint8_t kind;
+    union {
+        struct {
+            uint16_t index;
+            uint8_t views;
+            uint8_t kind;
+            uint32_t chunk; /* Among the recording's. */
+        };
+        /* Loading a slot that was stored field by field would stall the processor. */
+        uint64_t whole __attribute__((packed, aligned(4)));
+    };
 };
 
 /* One hidden query. It lies wholly inside or outside every range. */
@@ -109,24 +115,24 @@ struct dm_recording *dm_recording_acquire(struct dm_device *device);
 void dm_recording_release(struct dm_recording *recording);
 void dm_recordings_finish(struct dm_device *device);
 
-/* These return false when memory ran out. */
-bool dm_recording_aim_cursor(struct dm_recording *recording, enum dm_kind_index kind, uint32_t views);
+/* The slot lies in the chunk of the kind's cursor. It has no views when memory ran out. */
+struct dm_slot dm_recording_take_slot(struct dm_recording *recording, enum dm_kind_index kind, uint8_t views);
+/* False when memory ran out. */
 bool dm_recording_adopt(struct dm_recording *recording, struct dm_recording *secondary,
                         struct dm_target target);
 /* Lays out the words of its slots. */
 void dm_recording_seal(struct dm_recording *recording);
 
-/* The slot lies in the chunk of the kind's cursor. It has no views when memory ran out. */
-static DM_ALWAYS_INLINE struct dm_slot dm_recording_take_slot(struct dm_recording *recording,
-                                                              enum dm_kind_index kind, uint8_t views)
+static DM_ALWAYS_INLINE bool dm_cursor_has(const struct dm_cursor *cursor, uint8_t views, uint32_t slots)
 {
-    struct dm_slot *next = &recording->cursors[kind].next;
-    if (DM_UNLIKELY(next->views != views || next->index + views > DM_CHUNK_SLOTS) &&
-        !dm_recording_aim_cursor(recording, kind, views))
-        return (struct dm_slot){0};
-    struct dm_slot slot = *next;
-    next->index += views;
-    return slot;
+    return cursor->next.views == views && cursor->next.index <= DM_CHUNK_SLOTS - slots;
+}
+
+static DM_ALWAYS_INLINE struct dm_slot dm_cursor_take(struct dm_cursor *cursor, uint16_t slots)
+{
+    uint64_t taken = cursor->next.whole;
+    cursor->next.whole = taken + (struct dm_slot){.index = slots}.whole;
+    return (struct dm_slot){.whole = taken};
 }
 
 /* False when memory ran out. */

@@ -1,10 +1,31 @@
 #include "layer/vulkan/segments.h"
 
-struct dm_segment *dm_segment_fail(struct dm_command_buffer *buffer, uint32_t feeds)
+void dm_ranges_flag_invalid(struct dm_command_buffer *buffer, uint32_t mask)
 {
     for (uint32_t depth = 0; depth < buffer->open_count; depth++)
-        dm_open_range(buffer, depth)->invalid |= feeds;
-    return NULL;
+        dm_open_range(buffer, depth)->invalid |= mask;
+}
+
+/* The caller begins the slot. It has no views when memory ran out, which flags `feeds`. */
+static struct dm_slot add_segment(struct dm_command_buffer *buffer, enum dm_track track,
+                                  enum dm_kind_index kind, uint32_t feeds, uint32_t inputs)
+{
+    struct dm_recording *recording = buffer->recording;
+    struct dm_slot slot = {0};
+    if (DM_RESERVE_ONE(&recording->segments))
+        slot = dm_recording_take_slot(recording, kind, buffer->target.views);
+    if (slot.views)
+        dm_segment_note(buffer, track, recording->cursors[kind].pool, slot, inputs);
+    else
+        dm_ranges_flag_invalid(buffer, feeds);
+    return slot;
+}
+
+void dm_draw_track_open(struct dm_command_buffer *buffer, enum dm_track track, enum dm_kind_index kind,
+                        uint32_t feeds, uint32_t inputs)
+{
+    if (add_segment(buffer, track, kind, feeds, inputs).views)
+        dm_draw_track_begin(buffer, track);
 }
 
 void dm_channel_tracks_open(struct dm_command_buffer *buffer)
@@ -16,12 +37,11 @@ void dm_channel_tracks_open(struct dm_command_buffer *buffer)
         enum dm_track track = DM_FIRST_CHANNEL_TRACK + channel;
         if (buffer->open_tracks & 1U << track)
             continue;
-        const struct dm_segment *segment =
-            dm_segment_add(buffer, track, DM_BUILTIN_KINDS + channel, DM_CHANNEL(channel));
-        if (!segment)
+        struct dm_slot slot = add_segment(buffer, track, DM_BUILTIN_KINDS + channel, DM_CHANNEL(channel), 0);
+        if (!slot.views)
             continue;
-        const struct dm_chunk *chunk = buffer->recording->chunks.items[segment->slot.chunk];
-        chunk->kind->ops->begin(chunk, buffer->handle, segment->slot.index);
+        const struct dm_chunk *chunk = buffer->recording->chunks.items[slot.chunk];
+        chunk->kind->ops->begin(chunk, buffer->handle, slot.index);
         buffer->tracks_begun_inside =
             (buffer->tracks_begun_inside & ~(1U << track)) | (uint32_t)buffer->is_in_render_pass << track;
     }
@@ -38,10 +58,24 @@ void dm_channel_tracks_close(struct dm_command_buffer *buffer, uint32_t tracks)
     }
 }
 
-/* Validation takes these for never written, and a driver that agreed would hang the copy. */
-void dm_skip_further_views(struct dm_recording *recording, struct dm_slot timestamp)
+static struct dm_slot write_one_timestamp(struct dm_command_buffer *buffer)
 {
-    struct dm_chunk *chunk = recording->chunks.items[timestamp.chunk];
-    for (uint32_t view = 1; view < timestamp.views; view++)
-        chunk->skipped[(timestamp.index + view) / 64] |= UINT64_C(1) << (timestamp.index + view) % 64;
+    struct dm_recording *recording = buffer->recording;
+    struct dm_slot slot = dm_recording_take_slot(recording, buffer->timestamp_kind, buffer->target.views);
+    if (!slot.views)
+        return slot;
+    struct dm_chunk *chunk = recording->chunks.items[slot.chunk];
+    /* Validation takes further views' for never written, and a driver that agreed would hang the copy. */
+    for (uint32_t query = slot.index + 1; query < slot.index + slot.views; query++)
+        chunk->skipped[query / 64] |= UINT64_C(1) << query % 64;
+    dm_timestamp_record(buffer, chunk->pool, slot.index);
+    return slot;
+}
+
+void dm_timestamp_write(struct dm_command_buffer *buffer)
+{
+    buffer->timestamp = write_one_timestamp(buffer);
+    if (buffer->device->needs_spare_timestamps && !write_one_timestamp(buffer).views)
+        buffer->timestamp.views = 0;
+    buffer->timestamp_is_fresh = buffer->timestamp.views && !buffer->device->has_unknown_commands;
 }

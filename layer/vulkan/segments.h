@@ -10,45 +10,47 @@ enum {
     DM_DRAW_TRACKS = 1 << DM_TRACK_STATISTICS | 1 << DM_TRACK_OCCLUSION
 };
 
-/* Flags the open ranges, and gives NULL. */
-__attribute__((cold)) struct dm_segment *dm_segment_fail(struct dm_command_buffer *buffer, uint32_t feeds);
+void dm_ranges_flag_invalid(struct dm_command_buffer *buffer, uint32_t mask);
 /* For the channels that open ranges need. */
 void dm_channel_tracks_open(struct dm_command_buffer *buffer);
 void dm_channel_tracks_close(struct dm_command_buffer *buffer, uint32_t tracks);
-void dm_skip_further_views(struct dm_recording *recording, struct dm_slot timestamp);
+/* The statistics or occlusion track, which must be closed. When memory runs out, `feeds` is flagged. */
+void dm_draw_track_open(struct dm_command_buffer *buffer, enum dm_track track, enum dm_kind_index kind,
+                        uint32_t feeds, uint32_t inputs);
+void dm_timestamp_write(struct dm_command_buffer *buffer);
 
-/* The caller begins its slot. NULL when memory ran out, which flags `feeds`. */
-static DM_ALWAYS_INLINE struct dm_segment *
-dm_segment_add(struct dm_command_buffer *buffer, enum dm_track track, enum dm_kind_index kind, uint32_t feeds)
+/* The array has room for it. */
+static DM_ALWAYS_INLINE void dm_segment_note(struct dm_command_buffer *buffer, enum dm_track track,
+                                             VkQueryPool pool, struct dm_slot slot, uint32_t inputs)
 {
     struct dm_recording *recording = buffer->recording;
-    if (!DM_RESERVE_ONE(&recording->segments))
-        return dm_segment_fail(buffer, feeds);
-    struct dm_slot slot = dm_recording_take_slot(recording, kind, buffer->target.views);
-    if (DM_UNLIKELY(!slot.views))
-        return dm_segment_fail(buffer, feeds);
-
     uint32_t index = recording->segments.count++;
     buffer->open_tracks |= 1U << track;
-    buffer->open_segments[track] = (struct dm_open_segment){recording->cursors[kind].pool, slot.index, index};
-    struct dm_segment *segment = &recording->segments.items[index];
-    segment->slot = slot;
-    segment->inputs = 0;
-    segment->target = buffer->target;
-    return segment;
+    buffer->open_segments[track] = (struct dm_open_segment){pool, slot.index, index};
+    recording->segments.items[index] = (struct dm_segment){slot, inputs, buffer->target};
 }
 
-/* The statistics or occlusion track, which must be closed. */
-static DM_ALWAYS_INLINE void dm_draw_track_open(struct dm_command_buffer *buffer, enum dm_track track,
-                                                enum dm_kind_index kind, uint32_t feeds, uint32_t inputs)
+static DM_ALWAYS_INLINE void dm_draw_track_begin(const struct dm_command_buffer *buffer, enum dm_track track)
 {
-    struct dm_segment *segment = dm_segment_add(buffer, track, kind, feeds);
-    if (DM_UNLIKELY(!segment))
-        return;
-    segment->inputs = inputs;
     const struct dm_open_segment *open = &buffer->open_segments[track];
     buffer->device->next.CmdBeginQuery(buffer->handle, open->pool, open->query,
                                        track == DM_TRACK_OCCLUSION ? VK_QUERY_CONTROL_PRECISE_BIT : 0);
+}
+
+/* The same as dm_draw_track_open, which it leaves the rare cases to. */
+static DM_ALWAYS_INLINE void dm_draw_track_open_quickly(struct dm_command_buffer *buffer, enum dm_track track,
+                                                        enum dm_kind_index kind, uint32_t feeds,
+                                                        uint32_t inputs)
+{
+    struct dm_recording *recording = buffer->recording;
+    struct dm_cursor *cursor = &recording->cursors[kind];
+    if (DM_UNLIKELY(buffer->target.views != 1 || !dm_cursor_has(cursor, 1, 1) ||
+                    recording->segments.count == recording->segments.capacity)) {
+        dm_draw_track_open(buffer, track, kind, feeds, inputs);
+        return;
+    }
+    dm_segment_note(buffer, track, cursor->pool, dm_cursor_take(cursor, 1), inputs);
+    dm_draw_track_begin(buffer, track);
 }
 
 static DM_ALWAYS_INLINE void dm_draw_track_end(const struct dm_command_buffer *buffer, enum dm_track track)
@@ -72,20 +74,10 @@ static DM_ALWAYS_INLINE void dm_tracks_close(struct dm_command_buffer *buffer, u
         dm_channel_tracks_close(buffer, tracks & ~DM_DRAW_TRACKS);
 }
 
-/* The slot has no views when memory ran out. */
-static DM_ALWAYS_INLINE struct dm_slot dm_timestamp_write(struct dm_command_buffer *buffer)
+static DM_ALWAYS_INLINE void dm_timestamp_record(const struct dm_command_buffer *buffer, VkQueryPool pool,
+                                                 uint32_t query)
 {
-    struct dm_recording *recording = buffer->recording;
-    enum dm_kind_index kind = buffer->timestamp_kind;
-    struct dm_slot slot = dm_recording_take_slot(recording, kind, buffer->target.views);
-    if (DM_UNLIKELY(slot.views != 1)) {
-        if (!slot.views)
-            return slot;
-        dm_skip_further_views(recording, slot);
-    }
-    buffer->device->next.CmdWriteTimestamp(buffer->handle, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
-                                           recording->cursors[kind].pool, slot.index);
-    return slot;
+    buffer->device->next.CmdWriteTimestamp(buffer->handle, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pool, query);
 }
 
 /* Makes `buffer->timestamp` one that follows all the work so far. It has no views when memory ran out. */
@@ -93,8 +85,15 @@ static DM_ALWAYS_INLINE void dm_timestamp_refresh(struct dm_command_buffer *buff
 {
     if (buffer->timestamp_is_fresh)
         return;
-    buffer->timestamp = dm_timestamp_write(buffer);
-    if (buffer->device->needs_spare_timestamps && DM_UNLIKELY(!dm_timestamp_write(buffer).views))
-        buffer->timestamp.views = 0;
-    buffer->timestamp_is_fresh = buffer->timestamp.views && !buffer->device->has_unknown_commands;
+    struct dm_cursor *cursor = &buffer->recording->cursors[buffer->timestamp_kind];
+    if (DM_UNLIKELY(buffer->target.views != 1 || !dm_cursor_has(cursor, 1, 2))) {
+        dm_timestamp_write(buffer);
+        return;
+    }
+    bool needs_spare = buffer->device->needs_spare_timestamps;
+    buffer->timestamp = dm_cursor_take(cursor, 1 + needs_spare);
+    buffer->timestamp_is_fresh = !buffer->device->has_unknown_commands;
+    dm_timestamp_record(buffer, cursor->pool, buffer->timestamp.index);
+    if (needs_spare)
+        dm_timestamp_record(buffer, cursor->pool, buffer->timestamp.index + 1);
 }

@@ -1,4 +1,6 @@
 /* usage: bench_overhead [PART...] */
+#include <malloc.h>
+
 #include "tests/bench/bench.h"
 #include "tests/check.h"
 
@@ -13,6 +15,8 @@ int main(int argc, char **argv)
                  {"recording", bench_recording},
                  {"threads", bench_threads},
                  {"gpu-time", bench_gpu_time}};
+    /* Or the side that happens to own the top of the heap would fault its pages in again each round. */
+    mallopt(M_TRIM_THRESHOLD, INT32_MAX);
     for (size_t part = 0; part < DM_COUNT_OF(parts); part++) {
         bool is_wanted = argc == 1;
         for (int i = 1; i < argc; i++)
