@@ -97,7 +97,7 @@ static void *serve(void *argument)
         }
         if (batch->wait && !batch->wait->is_timeline)
             batch->wait->value = 0;
-        for (uint32_t i = 0; i < batch->count; i++) {
+        for (uint32_t i = 0; i < batch->count && !mock.drops_work; i++) {
             DM_EACH (command, &batch->buffers[i]->commands) {
                 check_scope(batch->buffers[i], command);
                 run(queue, command, batch->pass);
@@ -151,6 +151,7 @@ static void describe(struct batch *batch, const VkSubmitInfo *info)
     const VkPerformanceQuerySubmitInfoKHR *pass =
         mock_find(info, VK_STRUCTURE_TYPE_PERFORMANCE_QUERY_SUBMIT_INFO_KHR);
     mock.saw_pass_structure |= pass != NULL;
+    mock.submitted_buffers += (int)info->commandBufferCount;
     batch->pass = pass ? pass->counterPassIndex : 0;
     batch->wait = info->waitSemaphoreCount ? OBJECT(*info->pWaitSemaphores) : NULL;
     batch->signal = info->signalSemaphoreCount ? OBJECT(*info->pSignalSemaphores) : NULL;
@@ -166,6 +167,7 @@ static VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo *infos,
     if (fault_is_due())
         return VK_ERROR_OUT_OF_DEVICE_MEMORY;
     pthread_mutex_lock(&mutex);
+    mock.submits++;
     struct batch **end = &queues[OBJECT(queue)->value].first;
     while (*end)
         end = &(*end)->next;

@@ -53,8 +53,23 @@ static VkResult physical_devices(VkInstance instance, uint32_t *count, VkPhysica
 static VkResult device_extensions(VkPhysicalDevice gpu, const char *layer, uint32_t *count,
                                   VkExtensionProperties *out)
 {
-    VkExtensionProperties extension = {VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME, 1};
-    return give(count, out, &extension, mock.has_native_counters, sizeof(extension));
+    const VkExtensionProperties all[] = {{VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME, 1},
+                                         {VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME, 1}};
+    return give(count, out, all + !mock.has_native_counters, mock.has_native_counters + mock.can_calibrate,
+                sizeof(all[0]));
+}
+
+static VkResult time_domains(VkPhysicalDevice gpu, uint32_t *count, VkTimeDomainEXT *out)
+{
+    const VkTimeDomainEXT all[] = {VK_TIME_DOMAIN_DEVICE_EXT, VK_TIME_DOMAIN_CLOCK_MONOTONIC_EXT};
+    return give(count, out, all, DM_COUNT_OF(all), sizeof(all[0]));
+}
+
+/* The mock's clock runs only with its work, so it bears no relation to the host's. */
+static VkResult calibrate(VkDevice device, uint32_t count, const VkCalibratedTimestampInfoEXT *infos,
+                          uint64_t *times, uint64_t *deviation)
+{
+    return VK_ERROR_UNKNOWN;
 }
 
 static void properties(VkPhysicalDevice gpu, VkPhysicalDeviceProperties *out)
@@ -211,6 +226,8 @@ static const struct dm_hook instance_functions[] = {
     DM_HOOK(GetPhysicalDeviceImageFormatProperties, image_format),
     DM_HOOK(EnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR, counters),
     DM_HOOK(GetPhysicalDeviceQueueFamilyPerformanceQueryPassesKHR, passes),
+    DM_HOOK(GetPhysicalDeviceCalibrateableTimeDomainsEXT, time_domains),
+    DM_HOOK(GetCalibratedTimestampsEXT, calibrate),
     DM_HOOK(CreateDevice, create_device),
     DM_HOOK(DestroyDevice, destroy_device),
     DM_HOOK(GetDeviceProcAddr, device_function),
@@ -227,7 +244,7 @@ static PFN_vkVoidFunction device_function(VkDevice device, const char *name)
         }
     }
     static const char ignored[] = " vkGetPhysicalDeviceSparseImageFormatProperties vkBindImageMemory "
-                                  "vkUpdateDescriptorSets vkUnmapMemory"
+                                  "vkUpdateDescriptorSets vkUnmapMemory vkEnumeratePhysicalDeviceGroups"
                                   " vkCmdBindPipeline vkCmdBindDescriptorSets vkCmdPushConstants "
                                   "vkCmdBeginRenderPass vkCmdEndRenderPass"
                                   " vkEndCommandBuffer vkResetCommandBuffer ";
