@@ -146,6 +146,25 @@ static void release_oldest(struct dm_device *device, struct dm_queue *queue)
     dm_submission_release(device, submission);
 }
 
+/*
+ * For a submission whose fence has signalled. After a GPU reset, Mesa signals the fences of work that never
+ * ran and reports no error from vkGetFenceStatus. The wait is for layers below that shadow mapped memory.
+ */
+static void check_for_loss(struct dm_device *device, struct dm_submission *submission)
+{
+    const struct dm_execution *execution = submission->first;
+    while (execution && dm_execution_is_done(execution))
+        execution = execution->next;
+    if (!execution || submission->is_abandoned || device->is_exiting)
+        return;
+    if (!submission->missed_at)
+        submission->missed_at = dm_now();
+    if (device->is_lost || dm_now() - submission->missed_at > device->wait_limit) {
+        dm_warn("the device is taken to be lost: it signalled a fence without running the work before it");
+        device->is_lost = submission->is_abandoned = true;
+    }
+}
+
 /* A fence also covers what was submitted before it. Asking for its status is how we learn of device loss. */
 static void recycle(struct dm_device *device, struct dm_queue *queue)
 {
@@ -153,9 +172,12 @@ static void recycle(struct dm_device *device, struct dm_queue *queue)
         const struct dm_submission *fenced = queue->oldest;
         while (fenced && !fenced->is_fenced)
             fenced = fenced->next;
-        if (!fenced || dm_device_check(device, device->next.GetFenceStatus(device->handle, fenced->fence)) ||
-            queue->oldest->state != DM_SUBMISSION_HARVESTED)
+        if (!fenced || dm_device_check(device, device->next.GetFenceStatus(device->handle, fenced->fence)))
             return;
+        if (queue->oldest->state != DM_SUBMISSION_HARVESTED) {
+            check_for_loss(device, queue->oldest);
+            return;
+        }
         release_oldest(device, queue);
     }
 }

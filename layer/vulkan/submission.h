@@ -21,8 +21,9 @@ struct dm_submission {
     enum dm_submission_state state;
     uint64_t gate; /* The value of the queue's gate that it waits for, or 0. */
     uint32_t spoiled;
-    bool is_fenced;    /* Its fence has been submitted. */
-    bool is_abandoned; /* The driver refused it. */
+    uint64_t missed_at; /* When its fence was first seen signalled with its results still absent, or 0. */
+    bool is_fenced;     /* Its fence has been submitted. */
+    bool is_abandoned;  /* The driver refused it, or dropped it. */
 };
 
 /* These are for the thread that submits to the queue. */

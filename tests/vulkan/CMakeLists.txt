@@ -32,3 +32,7 @@ drawmeter_test_on_driver(capture_queues mock ${fakes}/mock_driver.json)
 foreach(name faults mock_driver)
     drawmeter_add_test(mock.${name} COMMAND test_${name} ENVIRONMENT VK_ICD_FILENAMES=${fakes}/mock_driver.json)
 endforeach()
+
+add_executable(test_driver_rules test_driver_rules.c)
+target_link_libraries(test_driver_rules PRIVATE test_captured)
+drawmeter_add_test(mock.driver_rules COMMAND test_driver_rules ENVIRONMENT VK_ICD_FILENAMES=${fakes}/mock_driver.json)
