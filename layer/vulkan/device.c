@@ -38,7 +38,7 @@ uint32_t dm_selection_needs(struct dm_device *device, const struct dm_selection 
         else if (*step != skipped)
             needs |= dm_portable_inputs(&(*step)->config);
     }
-    return needs;
+    return needs & ~device->disabled_inputs;
 }
 
 bool dm_family_can_execute(const struct dm_device *device, uint32_t index)

@@ -118,6 +118,13 @@ static bool enables_timeline_semaphores(const VkDeviceCreateInfo *info)
     return (core && core->timelineSemaphore) || (own && own->timelineSemaphore);
 }
 
+bool dm_spans_several_gpus(const VkDeviceCreateInfo *info)
+{
+    const VkDeviceGroupDeviceCreateInfo *group =
+        dm_chain_find(info->pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO);
+    return group && group->physicalDeviceCount > 1;
+}
+
 VkResult dm_device_request_init(struct dm_device_request *request, const struct dm_gpu *gpu,
                                 const VkDeviceCreateInfo *info)
 {
@@ -135,6 +142,11 @@ VkResult dm_device_request_init(struct dm_device_request *request, const struct 
     }
     enable_query_features(request, gpu);
     enable_mesh_queries(request, gpu);
+    /* A query must be written by one GPU alone, and another would wait for ever to copy it. */
+    if (dm_spans_several_gpus(info)) {
+        request->disabled_inputs = ~DM_COMMAND_INPUTS;
+        dm_warn("only cmd.* is counted on a device group of several GPUs; the rest is flagged invalid");
+    }
     if (dm_capture_is_requested(gpu->instance))
         prepare_capture(request, gpu);
     for (uint32_t i = 0; i < gpu->probe.source_count; i++) {

@@ -20,10 +20,33 @@ static void a_wait_ends_when_a_reset_drops_the_work_silently(void **state)
     assert_int_equal(pool_try_read(&pool, 0, VK_QUERY_RESULT_WAIT_BIT, &result), VK_ERROR_DEVICE_LOST);
 }
 
+static void a_group_of_several_gpus_gets_no_hidden_query(void **state)
+{
+    struct app *app = *state;
+    struct scene scene = {0};
+    app_start_instance(app, (struct options){0});
+    VkDeviceGroupDeviceCreateInfo group = {VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO, NULL, 2,
+                                           (VkPhysicalDevice[]){app->gpu, app->gpu}};
+    app->options.device_chain = &group;
+    app_start_device(app);
+    scene_init(&scene, app);
+    struct pool measured = pool_create(app, "status gpu.time cs.invocations", 1);
+    struct pool tallied = pool_create(app, "status cmd.dispatches", 1);
+    int objects = mock.objects;
+    VkCommandBuffer commands = scene_record_dispatch(&scene, &measured, 0, 5);
+    /* The command buffer, and no query pool. */
+    assert_int_equal(mock.objects, objects + 1);
+    submit(app, commands, (struct submit){0});
+    submit(app, scene_record_dispatch(&scene, &tallied, 0, 5), (struct submit){0});
+    assert_memory_equal(pool_read(&measured, 0).values, ((uint64_t[]){INVALID, 0, 0}), 3 * sizeof(uint64_t));
+    assert_memory_equal(pool_read(&tallied, 0).values, ((uint64_t[]){0, 1}), 2 * sizeof(uint64_t));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         APP_TEST(a_wait_ends_when_a_reset_drops_the_work_silently),
+        APP_TEST(a_group_of_several_gpus_gets_no_hidden_query),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -11,7 +11,7 @@ static const char *find_conflict(const VkDeviceCreateInfo *info)
         if (dm_names_include(info->ppEnabledExtensionNames, info->enabledExtensionCount, names[i]))
             return names[i];
     }
-    return NULL;
+    return dm_spans_several_gpus(info) ? "a device group of several GPUs" : NULL;
 }
 
 static void enable_addresses(struct dm_device_request *request)
