@@ -132,7 +132,8 @@ static bool start_measuring(struct dm_device *device, struct dm_gpu *gpu,
         device->channels[device->channel_count] =
             (struct dm_channel){.source = source, .snapshot = dm_as_snapshot_source(source)};
     }
-    if (dm_capture_is_requested(gpu->instance))
+    /* VK_KHR_maintenance9 allows a device without queues, for compiling pipelines. */
+    if (dm_capture_is_requested(gpu->instance) && device->queues.count)
         dm_capture_start(device, request->original);
     for (uint32_t i = 0; i < device->channel_count; i++) {
         if (!dm_channel_open(&device->channels[i], device))

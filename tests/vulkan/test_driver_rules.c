@@ -42,11 +42,22 @@ static void a_group_of_several_gpus_gets_no_hidden_query(void **state)
     assert_memory_equal(pool_read(&tallied, 0).values, ((uint64_t[]){0, 1}), 2 * sizeof(uint64_t));
 }
 
+static void a_device_without_queues_is_not_captured(void **state)
+{
+    struct app *app = *state;
+    app_start_instance(app, (struct options){0});
+    VkDevice device;
+    OK(vkCreateDevice(app->gpu, &(VkDeviceCreateInfo){VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO}, NULL, &device));
+    vkDestroyDevice(device, NULL);
+    assert_null(fopen(capture_path("c.dmc"), "r"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         APP_TEST(a_wait_ends_when_a_reset_drops_the_work_silently),
         APP_TEST(a_group_of_several_gpus_gets_no_hidden_query),
+        CAPTURE_TEST(a_device_without_queues_is_not_captured),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
