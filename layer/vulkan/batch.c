@@ -31,6 +31,15 @@ const void **dm_batch_chain(struct dm_batch batch)
     return batch.one ? &batch.one->pNext : &batch.two->pNext;
 }
 
+bool dm_batch_is_protected(struct dm_batch batch)
+{
+    if (!batch.one)
+        return batch.two->flags & VK_SUBMIT_PROTECTED_BIT;
+    const VkProtectedSubmitInfo *protection =
+        dm_chain_find(batch.one->pNext, VK_STRUCTURE_TYPE_PROTECTED_SUBMIT_INFO);
+    return protection && protection->protectedSubmit;
+}
+
 uint32_t dm_batch_size(struct dm_batch batch)
 {
     return batch.one ? batch.one->commandBufferCount : batch.two->commandBufferInfoCount;

@@ -29,6 +29,7 @@ VkResult dm_batches_submit(struct dm_device *device, VkQueue queue, const struct
                            uint32_t first, uint32_t count, VkFence fence);
 
 const void **dm_batch_chain(struct dm_batch batch);
+bool dm_batch_is_protected(struct dm_batch batch);
 uint32_t dm_batch_size(struct dm_batch batch);
 VkCommandBuffer dm_batch_command_buffer(struct dm_batch batch, uint32_t index);
 /* False when memory ran out, or the batch's device masks lie behind a structure that we do not know. */

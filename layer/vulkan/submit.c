@@ -54,10 +54,13 @@ static uint32_t end_of_unit(struct dm_batch batch, uint32_t first)
     return first;
 }
 
-/* A video queue can reset queries but not fill their cells, so there the reset takes effect at once. */
+/*
+ * A video queue or a protected batch can reset queries but not fill their cells, so there the reset takes
+ * effect at once.
+ */
 static bool resets_on_host(const struct submit *submit, struct dm_batch batch)
 {
-    if (dm_family_can_execute(submit->device, submit->queue->family))
+    if (dm_family_can_execute(submit->device, submit->queue->family) && !dm_batch_is_protected(batch))
         return false;
     for (uint32_t i = 0; i < dm_batch_size(batch); i++) {
         const struct dm_recording *recording = buffer_at(batch, i)->recording;

@@ -6,6 +6,18 @@ enum {
     INVALID = 32,
 };
 
+static VkCommandBuffer begin_on_family(struct app *app, uint32_t family, VkCommandPoolCreateFlags flags)
+{
+    VkCommandPoolCreateInfo info = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, NULL, flags, family};
+    VkCommandPool pool;
+    OK(vkCreateCommandPool(app->device, &info, NULL, &pool));
+    OWN(app, CommandPool, pool);
+    VkCommandBuffer commands = commands_allocate(app, pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+    OK(vkBeginCommandBuffer(commands,
+                            &(VkCommandBufferBeginInfo){VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO}));
+    return commands;
+}
+
 static void a_wait_ends_when_a_reset_drops_the_work_silently(void **state)
 {
     struct app *app = *state;
@@ -52,12 +64,36 @@ static void a_device_without_queues_is_not_captured(void **state)
     assert_null(fopen(capture_path("c.dmc"), "r"));
 }
 
+static void a_protected_batch_gets_no_command_buffer_of_ours(void **state)
+{
+    struct app *app = *state;
+    struct scene scene = {0};
+    app_start(app, (struct options){0});
+    scene_init(&scene, app);
+    struct pool pool = pool_create(app, "cs.invocations", 1);
+    submit(app, scene_record_dispatch(&scene, &pool, 0, 3), (struct submit){0});
+    assert_int_equal(count_of(pool_read(&pool, 0), "cs.invocations"), 3);
+
+    VkCommandBuffer commands = begin_on_family(app, 0, VK_COMMAND_POOL_CREATE_PROTECTED_BIT);
+    vkCmdResetQueryPool(commands, pool.handle, 0, 1);
+    OK(vkEndCommandBuffer(commands));
+    VkProtectedSubmitInfo protection = {VK_STRUCTURE_TYPE_PROTECTED_SUBMIT_INFO, NULL, VK_TRUE};
+    VkSubmitInfo batch = {VK_STRUCTURE_TYPE_SUBMIT_INFO, &protection, .commandBufferCount = 1,
+                          .pCommandBuffers = &commands};
+    mock.submitted_buffers = 0;
+    OK(vkQueueSubmit(app->queue, 1, &batch, VK_NULL_HANDLE));
+    OK(vkDeviceWaitIdle(app->device));
+    assert_int_equal(mock.submitted_buffers, 1);
+    assert_int_equal(pool_try_read(&pool, 0, 0, &(struct result){0}), VK_NOT_READY);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         APP_TEST(a_wait_ends_when_a_reset_drops_the_work_silently),
         APP_TEST(a_group_of_several_gpus_gets_no_hidden_query),
         CAPTURE_TEST(a_device_without_queues_is_not_captured),
+        APP_TEST(a_protected_batch_gets_no_command_buffer_of_ours),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
