@@ -16,6 +16,17 @@ static const uint64_t *slot_words(const struct dm_reading *reading, const struct
     return chunk_words(reading, part, chunk) + (size_t)slot.index * chunk->kind->words;
 }
 
+/* Hardware that this queue cannot read still works for it, so its counts are unknown rather than zero. */
+static uint32_t unread_hardware(const struct dm_device *device, const struct dm_queue *queue)
+{
+    uint32_t programmed = 0;
+    for (uint32_t i = 0; i < device->channel_count; i++) {
+        if (device->channels[i].snapshot && device->channels[i].snapshot->configure)
+            programmed |= DM_CHANNEL(i);
+    }
+    return programmed & dm_family_lacking_channels(device, queue->family);
+}
+
 void dm_reading_init(struct dm_reading *reading, struct dm_device *device, const struct dm_queue *queue,
                      const struct dm_execution *execution, uint32_t spoiled)
 {
@@ -23,7 +34,7 @@ void dm_reading_init(struct dm_reading *reading, struct dm_device *device, const
     *reading = (struct dm_reading){
         .device = device,
         .execution = execution,
-        .spoiled = spoiled,
+        .spoiled = spoiled | unread_hardware(device, queue),
         .tick_mask = bits < 64 ? (UINT64_C(1) << bits) - 1 : UINT64_MAX,
         .tick_nanoseconds = device->gpu->properties.limits.timestampPeriod,
     };

@@ -50,6 +50,17 @@ bool dm_family_can_execute(const struct dm_device *device, uint32_t index)
             DM_MIN(device->instance->api_version, device->gpu->properties.apiVersion) >= VK_API_VERSION_1_1);
 }
 
+uint32_t dm_family_lacking_channels(const struct dm_device *device, uint32_t family)
+{
+    uint32_t channels = 0;
+    for (uint32_t i = 0; i < device->channel_count; i++) {
+        const struct dm_snapshot_source *snapshot = device->channels[i].snapshot;
+        if (snapshot && !(snapshot->queue_flags & device->gpu->families[family].properties.queueFlags))
+            channels |= DM_CHANNEL(i);
+    }
+    return channels;
+}
+
 enum dm_kind_index dm_family_timestamp_kind(const struct dm_device *device, uint32_t family)
 {
     return device->gpu->families[family].counters.count ? DM_KIND_TIMESTAMP : DM_KIND_HOST_TIMESTAMP;

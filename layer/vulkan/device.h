@@ -71,4 +71,6 @@ uint32_t dm_selection_needs(struct dm_device *device, const struct dm_selection 
                             const struct dm_step *skipped);
 /* Whether the family has the commands that an execution's epilogue uses. */
 bool dm_family_can_execute(const struct dm_device *device, uint32_t family);
+/* The snapshot sources that cannot be recorded for the family's queues. */
+uint32_t dm_family_lacking_channels(const struct dm_device *device, uint32_t family);
 enum dm_kind_index dm_family_timestamp_kind(const struct dm_device *device, uint32_t family);

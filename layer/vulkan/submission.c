@@ -43,7 +43,8 @@ void dm_submission_add(struct dm_submission *submission, struct dm_execution *ex
 static void want(struct dm_device *device, struct dm_submission *submission, const struct dm_step *step)
 {
     const struct dm_channel *channel = dm_device_channel(device, step->source);
-    if (!channel)
+    if (!channel || dm_family_lacking_channels(device, submission->queue->family) &
+                        DM_CHANNEL(channel - device->channels))
         return;
     const struct dm_config **wanted = &submission->wanted[channel - device->channels];
     submission->channels |= DM_CHANNEL(channel - device->channels);

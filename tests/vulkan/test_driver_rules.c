@@ -87,6 +87,35 @@ static void a_protected_batch_gets_no_command_buffer_of_ours(void **state)
     assert_int_equal(pool_try_read(&pool, 0, 0, &(struct result){0}), VK_NOT_READY);
 }
 
+static void a_queue_that_cannot_use_a_source_neither_holds_nor_reports_it(void **state)
+{
+    struct app *app = *state;
+    struct scene scene = {0};
+    setenv("DRAWMETER_COUNTERS", "trio.a,trio.b", 1);
+    capture_start(app, &scene, "draw", (struct options){.no_extension = true, .test_sources = true});
+    VkCommandBuffer upload = begin_on_family(app, TRANSFER_FAMILY, 0), work = begin_on_family(app, 0, 0);
+    vkCmdFillBuffer(upload, scene.buffer, 64, 4, 0);
+    scene_dispatch(&scene, work, 1);
+    OK(vkEndCommandBuffer(upload));
+    OK(vkEndCommandBuffer(work));
+
+    /* Frame 1's upload is still running when frame 2 needs the other set. */
+    VkQueue transfer;
+    vkGetDeviceQueue(app->device, TRANSFER_FAMILY, 0, &transfer);
+    VkSemaphore held = semaphore_create(app, VK_SEMAPHORE_TYPE_TIMELINE);
+    submit(app, upload, (struct submit){.queue = transfer, .wait = held});
+    end_frame(app, 0, NULL);
+    end_frame(app, 1, &work);
+    semaphore_signal(app, held);
+    capture_read(app);
+    assert_int_equal(captured.rows.count, 2);
+    for (uint32_t row = 0; row < 2; row++) {
+        bool is_upload = captured.rows.items[row].record.kind == DM_RECORD_TRANSFER;
+        assert_int_equal(captured.rows.items[row].record.status, is_upload ? INVALID : 0);
+        assert_int_equal(cell(row, "trio.a"), is_upload ? 0 : 1000);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -94,6 +123,7 @@ int main(void)
         APP_TEST(a_group_of_several_gpus_gets_no_hidden_query),
         CAPTURE_TEST(a_device_without_queues_is_not_captured),
         APP_TEST(a_protected_batch_gets_no_command_buffer_of_ours),
+        CAPTURE_TEST(a_queue_that_cannot_use_a_source_neither_holds_nor_reports_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

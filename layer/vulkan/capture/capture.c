@@ -30,14 +30,10 @@ static const struct dm_family *richest_family(const struct dm_device *device)
 uint32_t dm_capture_family_needs(const struct dm_device *device, uint32_t index)
 {
     const struct dm_family *family = &device->gpu->families[index];
-    uint32_t possible = family->portable.supplied;
+    uint32_t possible =
+        family->portable.supplied | (DM_ALL_CHANNELS & ~dm_family_lacking_channels(device, index));
     if (device->resets_on_host && family->properties.timestampValidBits)
         possible |= DM_INPUT(DM_IN_TIME);
-    for (uint32_t i = 0; i < device->channel_count; i++) {
-        if (device->channels[i].snapshot &&
-            device->channels[i].snapshot->queue_flags & family->properties.queueFlags)
-            possible |= DM_CHANNEL(i);
-    }
     return device->capture->needs & possible;
 }
 
