@@ -47,7 +47,7 @@ struct dm_device {
     pthread_mutex_t recordings_mutex;
     struct dm_recording *idle_recordings;
     pthread_mutex_t holders_mutex; /* Taken before `mutex`. */
-    uint32_t lock_holders;
+    uint32_t lock_holders, locked_channels;
 
     /* Guards what follows, submissions and query results. Never held while waiting for the GPU. */
     pthread_mutex_t mutex;

@@ -4,24 +4,37 @@
 #include "base/thread.h"
 #include "layer/vulkan/scheduler.h"
 
-static void unlock_sources(struct dm_device *device, uint32_t count)
+static void unlock_sources(struct dm_device *device)
 {
-    while (count--) {
-        struct dm_source *source = device->channels[count].source;
-        if (source->ops->unlock)
+    for (uint32_t i = 0; i < device->channel_count; i++) {
+        struct dm_source *source = device->channels[i].source;
+        if (device->locked_channels & DM_CHANNEL(i) && source->ops->unlock)
             source->ops->unlock(source);
     }
+    device->locked_channels = 0;
+}
+
+/* Hardware that capture has open is this device's already, but would look busy to its source. */
+static bool try_lock_source(struct dm_device *device, uint32_t index)
+{
+    struct dm_source *source = device->channels[index].source;
+    pthread_mutex_lock(&device->mutex);
+    bool is_open = device->channels[index].is_active;
+    pthread_mutex_unlock(&device->mutex);
+    if (is_open || !source->ops->try_lock)
+        return true;
+    if (!source->ops->try_lock(source))
+        return false;
+    device->locked_channels |= DM_CHANNEL(index);
+    return true;
 }
 
 /* Takes everything or nothing, so that two contenders cannot each hold a part. */
 static VkResult try_lock(struct dm_device *device, const VkAcquireProfilingLockInfoKHR *info)
 {
     uint32_t locked = 0;
-    for (; locked < device->channel_count; locked++) {
-        struct dm_source *source = device->channels[locked].source;
-        if (source->ops->try_lock && !source->ops->try_lock(source))
-            break;
-    }
+    while (locked < device->channel_count && try_lock_source(device, locked))
+        locked++;
     VkResult result = locked < device->channel_count ? VK_TIMEOUT : VK_SUCCESS;
     if (result == VK_SUCCESS && device->gpu->merges_driver) {
         VkAcquireProfilingLockInfoKHR poll = *info;
@@ -29,7 +42,7 @@ static VkResult try_lock(struct dm_device *device, const VkAcquireProfilingLockI
         result = device->next.AcquireProfilingLockKHR(device->handle, &poll);
     }
     if (result != VK_SUCCESS)
-        unlock_sources(device, locked);
+        unlock_sources(device);
     return result;
 }
 
@@ -38,7 +51,7 @@ static void unlock(struct dm_device *device)
     dm_scheduler_stop_channels(device);
     if (device->gpu->merges_driver)
         device->next.ReleaseProfilingLockKHR(device->handle);
-    unlock_sources(device, device->channel_count);
+    unlock_sources(device);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL acquire(VkDevice handle, const VkAcquireProfilingLockInfoKHR *info)

@@ -116,6 +116,21 @@ static void a_queue_that_cannot_use_a_source_neither_holds_nor_reports_it(void *
     }
 }
 
+static void capture_does_not_keep_the_lock_from_its_own_program(void **state)
+{
+    struct app *app = *state;
+    struct scene scene = {0};
+    setenv("DRAWMETER_COUNTERS", "trio.a", 1);
+    capture_start(app, &scene, "draw", (struct options){.test_sources = true});
+    app_unlock(app);
+    VkCommandBuffer commands = begin_on_family(app, 0, 0);
+    scene_dispatch(&scene, commands, 1);
+    commands_run(app, commands);
+    /* An OA unit refuses a second stream, also to the process that has the first. */
+    setenv("DM_TEST_BUSY", "1", 1);
+    OK(app_lock(app, 0));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -124,6 +139,7 @@ int main(void)
         CAPTURE_TEST(a_device_without_queues_is_not_captured),
         APP_TEST(a_protected_batch_gets_no_command_buffer_of_ours),
         CAPTURE_TEST(a_queue_that_cannot_use_a_source_neither_holds_nor_reports_it),
+        CAPTURE_TEST(capture_does_not_keep_the_lock_from_its_own_program),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
