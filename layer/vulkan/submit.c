@@ -191,6 +191,33 @@ static bool concerns_us(const struct dm_device *device, const struct dm_batches 
     return false;
 }
 
+static bool has_earlier_executions(const struct dm_batches *batches)
+{
+    for (uint32_t i = 0; i < batches->count; i++) {
+        struct dm_batch batch = dm_batch_at(batches, i);
+        for (uint32_t j = 0; j < dm_batch_size(batch); j++) {
+            const struct dm_recording *recording = buffer_at(batch, j)->recording;
+            if (recording && recording->references > 1)
+                return true;
+        }
+    }
+    return false;
+}
+
+/*
+ * Capture's harvest is the worker's job, unless it has fallen behind, or this submit resets slots on the
+ * host that must be read first.
+ */
+static void harvest_earlier(const struct submit *submit)
+{
+    struct dm_device *device = submit->device;
+    if (dm_family_timestamp_kind(device, submit->queue->family) == DM_KIND_HOST_TIMESTAMP &&
+        has_earlier_executions(&submit->batches))
+        dm_scheduler_settle(device);
+    else if (!device->capture || submit->queue->backlog > BACKLOG_LIMIT)
+        dm_scheduler_collect(device);
+}
+
 static VkResult submit_measured(struct dm_device *device, VkQueue handle, struct dm_batches batches,
                                 VkFence fence)
 {
@@ -202,13 +229,7 @@ static VkResult submit_measured(struct dm_device *device, VkQueue handle, struct
     submit.group_count = batches.count / submit.group_size;
 
     pthread_mutex_lock(&submit.queue->submitting);
-    /*
-     * Capture's harvest is the worker's job, unless it has fallen behind, or this submit resets slots that
-     * must be read first.
-     */
-    if (!device->capture || submit.queue->backlog > BACKLOG_LIMIT ||
-        dm_family_timestamp_kind(device, submit.queue->family) == DM_KIND_HOST_TIMESTAMP)
-        dm_scheduler_collect(device);
+    harvest_earlier(&submit);
     VkResult result = prepare(&submit);
     for (uint32_t group = 0; result == VK_SUCCESS && group < submit.group_count; group++)
         result = launch(&submit, group, group + 1 == submit.group_count ? fence : VK_NULL_HANDLE);

@@ -131,6 +131,33 @@ static void capture_does_not_keep_the_lock_from_its_own_program(void **state)
     OK(app_lock(app, 0));
 }
 
+static void a_resubmit_to_a_transfer_queue_keeps_the_earlier_times(void **state)
+{
+    struct app *app = *state;
+    struct scene scene = {0};
+    mock.can_calibrate = true;
+    setenv("DM_TEST_STREAM", "stall", 1);
+    setenv("DRAWMETER_WAIT_LIMIT_MS", "200", 1);
+    setenv("DRAWMETER_COUNTERS", "gpu.time,ticker.ticks", 1);
+    capture_start(app, &scene, "label", (struct options){.no_extension = true, .test_sources = true});
+    /* Only draws and dispatches take the mock's time, and it runs them on any queue. */
+    VkCommandBuffer commands = begin_on_family(app, TRANSFER_FAMILY, 0);
+    begin_label(app, commands, "upload");
+    vkCmdDispatch(commands, 3, 1, 1);
+    end_label(app, commands);
+    OK(vkEndCommandBuffer(commands));
+    VkQueue transfer;
+    vkGetDeviceQueue(app->device, TRANSFER_FAMILY, 0, &transfer);
+    for (int round = 0; round < 2; round++) {
+        submit(app, commands, (struct submit){.queue = transfer});
+        OK(vkDeviceWaitIdle(app->device));
+    }
+    capture_read(app);
+    assert_int_equal(captured.rows.count, 2);
+    for (uint32_t row = 0; row < 2; row++)
+        assert_int_equal(cell(row, "gpu.time"), 3 * MOCK_NANOSECONDS_PER_UNIT);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -140,6 +167,7 @@ int main(void)
         APP_TEST(a_protected_batch_gets_no_command_buffer_of_ours),
         CAPTURE_TEST(a_queue_that_cannot_use_a_source_neither_holds_nor_reports_it),
         CAPTURE_TEST(capture_does_not_keep_the_lock_from_its_own_program),
+        CAPTURE_TEST(a_resubmit_to_a_transfer_queue_keeps_the_earlier_times),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
