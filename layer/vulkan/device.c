@@ -33,10 +33,12 @@ uint32_t dm_selection_needs(struct dm_device *device, const struct dm_selection 
     uint32_t needs = 0;
     DM_EACH (step, &selection->steps) {
         const struct dm_channel *channel = dm_device_channel(device, (*step)->source);
-        if (channel)
+        if (channel) {
             needs |= channel->snapshot ? DM_CHANNEL(channel - device->channels) : DM_INPUT(DM_IN_TIME);
-        else if (*step != skipped)
+            device->uses_channels = true;
+        } else if (*step != skipped) {
             needs |= dm_portable_inputs(&(*step)->config);
+        }
     }
     return needs & ~device->disabled_inputs;
 }

@@ -33,6 +33,7 @@ struct dm_device {
     struct dm_slot_kind builtin_kinds[DM_BUILTIN_KINDS];
     uint32_t channel_count;
 
+    _Atomic bool uses_channels; /* Capture or some query pool has chosen one. */
     _Atomic bool has_unknown_commands;
     _Atomic bool is_lost;
     _Atomic bool is_exiting; /* Capture has been closed by the exit handler. */
@@ -66,7 +67,8 @@ struct dm_device *dm_device_of(const void *handle);
 struct dm_channel *dm_device_channel(struct dm_device *device, const struct dm_source *source);
 /* Passes the result on, noting a lost device. */
 VkResult dm_device_check(struct dm_device *device, VkResult result);
-/* The inputs and channels that a range must record. `skipped` is a step to leave out, or NULL. */
+/* The inputs and channels that a range must record. `skipped` is a step to leave out, or NULL. Also sets
+ * `uses_channels`. */
 uint32_t dm_selection_needs(struct dm_device *device, const struct dm_selection *selection,
                             const struct dm_step *skipped);
 /* Whether the family has the commands that an execution's epilogue uses. */

@@ -20,7 +20,7 @@ struct submit {
     struct dm_queue *queue;
     struct dm_batches batches;
     struct dm_arena arena;
-    /* Where channels exist, each batch is a group of its own, since it may have to wait its turn. */
+    /* Where channels are used, each batch is a group of its own, since it may have to wait its turn. */
     uint32_t group_size, group_count;
     struct dm_submission **submissions; /* Per group; NULL for one that measures nothing. */
 };
@@ -148,7 +148,7 @@ static VkResult launch_measured(struct submit *submit, struct dm_submission *sub
 {
     struct dm_device *device = submit->device;
     VkQueue queue = submit->queue->handle;
-    if (device->channel_count)
+    if (device->uses_channels)
         dm_submission_note_channels(device, submission);
     VkResult result = dm_scheduler_admit(device, submission);
     if (result == VK_SUCCESS)
@@ -225,7 +225,7 @@ static VkResult submit_measured(struct dm_device *device, VkQueue handle, struct
         return dm_batches_submit(device, handle, &batches, 0, batches.count, fence);
 
     struct submit submit = {.device = device, .queue = dm_queue_of(device, handle), .batches = batches};
-    submit.group_size = device->channel_count ? 1 : batches.count;
+    submit.group_size = device->uses_channels ? 1 : batches.count;
     submit.group_count = batches.count / submit.group_size;
 
     pthread_mutex_lock(&submit.queue->submitting);

@@ -158,6 +158,27 @@ static void a_resubmit_to_a_transfer_queue_keeps_the_earlier_times(void **state)
         assert_int_equal(cell(row, "gpu.time"), 3 * MOCK_NANOSECONDS_PER_UNIT);
 }
 
+static void batches_stay_in_one_submit_while_no_hardware_source_is_chosen(void **state)
+{
+    struct app *app = *state;
+    struct scene scene = {0};
+    app_start(app, (struct options){.test_sources = true});
+    scene_init(&scene, app);
+    struct pool pool = pool_create(app, "cs.invocations", 3);
+    VkCommandBuffer commands[3];
+    VkSubmitInfo batches[3];
+    for (uint32_t i = 0; i < 3; i++) {
+        commands[i] = scene_record_dispatch(&scene, &pool, i, i + 1);
+        batches[i] = (VkSubmitInfo){VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1,
+                                    .pCommandBuffers = &commands[i]};
+    }
+    mock.submits = 0;
+    OK(vkQueueSubmit(app->queue, 3, batches, VK_NULL_HANDLE));
+    assert_int_equal(mock.submits, 1);
+    for (uint32_t i = 0; i < 3; i++)
+        assert_int_equal(count_of(pool_read(&pool, i), "cs.invocations"), i + 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -168,6 +189,7 @@ int main(void)
         CAPTURE_TEST(a_queue_that_cannot_use_a_source_neither_holds_nor_reports_it),
         CAPTURE_TEST(capture_does_not_keep_the_lock_from_its_own_program),
         CAPTURE_TEST(a_resubmit_to_a_transfer_queue_keeps_the_earlier_times),
+        APP_TEST(batches_stay_in_one_submit_while_no_hardware_source_is_chosen),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
