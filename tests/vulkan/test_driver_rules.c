@@ -1,4 +1,6 @@
 /* Rules of the specification and habits of hardware drivers that lavapipe never shows, on the mock. */
+#include <pthread.h>
+
 #include "tests/vulkan/captured.h"
 
 enum {
@@ -179,6 +181,38 @@ static void batches_stay_in_one_submit_while_no_hardware_source_is_chosen(void *
         assert_int_equal(count_of(pool_read(&pool, i), "cs.invocations"), i + 1);
 }
 
+static void *open_and_close_labels(void *argument)
+{
+    struct app *app = argument;
+    PFN_vkQueueBeginDebugUtilsLabelEXT begin = INSTANCE_CALL(app, vkQueueBeginDebugUtilsLabelEXT);
+    PFN_vkQueueEndDebugUtilsLabelEXT end = INSTANCE_CALL(app, vkQueueEndDebugUtilsLabelEXT);
+    for (int i = 0; i < 200000; i++) {
+        begin(app->queue, &(VkDebugUtilsLabelEXT){VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, NULL, "brief"});
+        end(app->queue);
+    }
+    return NULL;
+}
+
+/* As VK_KHR_internally_synchronized_queues allows. */
+static void two_threads_may_label_one_queue(void **state)
+{
+    struct app *app = *state;
+    struct scene scene = {0};
+    capture_start(app, &scene, "draw", (struct options){.no_extension = true});
+    INSTANCE_CALL(app, vkQueueBeginDebugUtilsLabelEXT)
+    (app->queue, &(VkDebugUtilsLabelEXT){VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, NULL, "lasting"});
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, open_and_close_labels, app), 0);
+    open_and_close_labels(app);
+    pthread_join(thread, NULL);
+    VkCommandBuffer commands = begin_on_family(app, 0, 0);
+    scene_dispatch(&scene, commands, 1);
+    commands_run(app, commands);
+    capture_read(app);
+    assert_int_equal(captured.rows.count, 1);
+    assert_string_equal(text(captured.rows.items[0].record.label), "lasting");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -190,6 +224,7 @@ int main(void)
         CAPTURE_TEST(capture_does_not_keep_the_lock_from_its_own_program),
         CAPTURE_TEST(a_resubmit_to_a_transfer_queue_keeps_the_earlier_times),
         APP_TEST(batches_stay_in_one_submit_while_no_hardware_source_is_chosen),
+        CAPTURE_TEST(two_threads_may_label_one_queue),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -22,21 +22,31 @@ static VKAPI_ATTR void VKAPI_CALL end_label(VkCommandBuffer handle)
     mark_label(handle, NULL)->CmdEndDebugUtilsLabelEXT(handle);
 }
 
-static VKAPI_ATTR void VKAPI_CALL begin_queue_label(VkQueue handle, const VkDebugUtilsLabelEXT *label)
+/* Two threads may use a queue at once, under VK_KHR_internally_synchronized_queues. */
+static const struct dm_instance_functions *mark_queue_label(VkQueue handle, const char *text)
 {
     struct dm_device *device = dm_device_of(handle);
-    if (device->capture)
-        dm_label_push(dm_records_queue_labels(dm_queue_of(device, handle)),
-                      label->pLabelName ? label->pLabelName : "");
-    device->instance->next.QueueBeginDebugUtilsLabelEXT(handle, label);
+    if (device->capture) {
+        struct dm_queue *queue = dm_queue_of(device, handle);
+        pthread_mutex_lock(&queue->submitting);
+        if (text)
+            dm_label_push(dm_records_queue_labels(queue), text);
+        else
+            dm_label_pop(dm_records_queue_labels(queue));
+        pthread_mutex_unlock(&queue->submitting);
+    }
+    return &device->instance->next;
+}
+
+static VKAPI_ATTR void VKAPI_CALL begin_queue_label(VkQueue handle, const VkDebugUtilsLabelEXT *label)
+{
+    mark_queue_label(handle, label->pLabelName ? label->pLabelName : "")
+        ->QueueBeginDebugUtilsLabelEXT(handle, label);
 }
 
 static VKAPI_ATTR void VKAPI_CALL end_queue_label(VkQueue handle)
 {
-    struct dm_device *device = dm_device_of(handle);
-    if (device->capture)
-        dm_label_pop(dm_records_queue_labels(dm_queue_of(device, handle)));
-    device->instance->next.QueueEndDebugUtilsLabelEXT(handle);
+    mark_queue_label(handle, NULL)->QueueEndDebugUtilsLabelEXT(handle);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL set_name(VkDevice handle, const VkDebugUtilsObjectNameInfoEXT *info)

@@ -9,7 +9,7 @@
 bool dm_records_create(struct dm_device *device, struct dm_queue *queue);
 void dm_records_destroy(struct dm_queue *queue);
 const struct dm_selection *dm_records_selection(const struct dm_queue *queue);
-/* The queue's own labels, which belong to the thread that submits to it. */
+/* The queue's own labels, which its `submitting` mutex guards. */
 struct dm_label_stack *dm_records_queue_labels(struct dm_queue *queue);
 
 void dm_records_harvest(struct dm_reading *reading, struct dm_queue *queue);
