@@ -39,7 +39,8 @@
     X(CmdBindPipeline) X(CmdBindShadersEXT) \
     X(CmdBeginQuery) X(CmdEndQuery) X(CmdBeginQueryIndexedEXT) X(CmdEndQueryIndexedEXT) \
     X(CmdResetQueryPool) X(CmdCopyQueryPoolResults) X(CmdCopyQueryPoolResultsToMemoryKHR) \
-    X(CmdWriteTimestamp) X(CmdPipelineBarrier) X(CmdFillBuffer)
+    X(CmdWriteTimestamp) X(CmdPipelineBarrier) X(CmdFillBuffer) \
+    X(CmdDebugMarkerBeginEXT) X(CmdDebugMarkerEndEXT) X(DebugMarkerSetObjectNameEXT)
 /* clang-format on */
 
 #define DM_FUNCTION_FIELD(name) PFN_vk##name name;

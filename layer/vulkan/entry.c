@@ -36,7 +36,7 @@ static const struct dm_hook *const measuring_hooks[] = {
 static const struct dm_hook *const extension_hooks[] = {dm_profiling_lock_hooks, NULL};
 static const struct dm_hook *const gating_hooks[] = {dm_semaphore_hooks, NULL};
 static const struct dm_hook *const capture_hooks[] = {dm_frame_hooks, dm_identity_hooks, dm_debug_utils_hooks,
-                                                      NULL};
+                                                      dm_debug_marker_hooks, NULL};
 static const struct dm_hook *const instance_capture_hooks[] = {dm_debug_utils_hooks, NULL};
 
 static const struct dm_hook *find_hook(const struct dm_hook *const *tables, const char *name)

@@ -36,3 +36,8 @@ endforeach()
 add_executable(test_driver_rules test_driver_rules.c)
 target_link_libraries(test_driver_rules PRIVATE test_captured)
 drawmeter_add_test(mock.driver_rules COMMAND test_driver_rules ENVIRONMENT VK_ICD_FILENAMES=${fakes}/mock_driver.json)
+
+add_executable(test_capture_extensions test_capture_extensions.c)
+target_link_libraries(test_capture_extensions PRIVATE test_captured)
+drawmeter_test_on_driver(capture_extensions lavapipe ${DRAWMETER_LAVAPIPE})
+drawmeter_test_on_driver(capture_extensions lavapipe_current "${current_lavapipe}" ${current_stack})

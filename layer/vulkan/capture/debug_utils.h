@@ -7,3 +7,5 @@
 #include "layer/vulkan/dispatch.h"
 
 extern const struct dm_hook dm_debug_utils_hooks[];
+/* Its predecessor, VK_EXT_debug_marker, is a device extension. */
+extern const struct dm_hook dm_debug_marker_hooks[];
