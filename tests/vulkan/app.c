@@ -94,9 +94,14 @@ void app_start_instance(struct app *app, struct options options)
     app->options = options;
     VkValidationFeatureEnableEXT synchronization =
         VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT;
+    /*
+     * The test sources make our worker signal a semaphore. Validation 1.3.239's synchronisation checks can
+     * block that for ten seconds, behind a lock that a thread holds while it waits for the queue.
+     */
+    bool checks_synchronization = !options.test_sources || getenv("DM_TEST_VALIDATION_IS_CURRENT");
     VkValidationFeaturesEXT checks = {.sType = VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT,
                                       .pNext = options.instance_chain,
-                                      .enabledValidationFeatureCount = 1,
+                                      .enabledValidationFeatureCount = checks_synchronization,
                                       .pEnabledValidationFeatures = &synchronization};
     const char *layers[2];
     const char *extensions[] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME,
