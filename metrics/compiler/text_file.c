@@ -59,6 +59,11 @@ json_t *dm_json_parse(const char *path, const char *bytes, size_t size, size_t f
     json_t *root = json_loadb(start, size - (size_t)(start - bytes), flags, &cause);
     if (root)
         return root;
+    /* Jansson gives no reason when an allocation fails. */
+    if (!*cause.text) {
+        dm_error_set(error, "%s: out of memory", path);
+        return NULL;
+    }
     if (json_error_code(&cause) == json_error_stack_overflow)
         dm_error_set(error, "it nests more than %d deep", JSON_PARSER_MAX_DEPTH);
     else if (json_error_code(&cause) == json_error_null_character)

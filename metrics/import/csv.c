@@ -37,7 +37,7 @@ static bool read_cell(struct dm_csv *csv, char cell[DM_CSV_CELL_SIZE])
 static void start_over(struct dm_csv *csv, const char *bytes)
 {
     csv->rest = dm_text_start(bytes);
-    csv->lines_read = 0;
+    csv->line = csv->lines_read = 0;
 }
 
 static bool read_headings(struct dm_csv *csv, const char *const *headings, int required)

@@ -7,14 +7,15 @@
 #include "base/array.h"
 
 enum {
-    NESTING_LIMIT = 32
+    NESTING_LIMIT = 32,
+    ELEMENT_LIMIT = 1 << 20,
 };
 
 struct reader {
     XML_Parser parser;
     struct dm_arena *arena;
     struct dm_xml_element *document, *open;
-    unsigned depth;
+    unsigned depth, element_count;
     DM_ARRAY(char) text; /* Since the last start tag. */
     bool peeks, is_stopped;
     struct dm_error *error;
@@ -48,6 +49,11 @@ static void start_element(void *context, const char *name, const char **attribut
     struct reader *reader = context;
     if (++reader->depth > NESTING_LIMIT) {
         dm_error_set(reader->error, "its elements nest more than %d deep", NESTING_LIMIT);
+        stop(reader);
+        return;
+    }
+    if (++reader->element_count > ELEMENT_LIMIT) {
+        dm_error_set(reader->error, "it has more than %d elements", ELEMENT_LIMIT);
         stop(reader);
         return;
     }

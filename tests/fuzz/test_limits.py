@@ -195,6 +195,18 @@ class VendorFiles(Capped):
             self.expect_import("nest more than 32 deep", root + "<a>" * 8 * MIB)
         self.expect_import("nests more than 2048 deep", '[{"EventName": ' + "[" * 8 * MIB)
 
+    def test_number_of_entries(self):
+        self.expect_import("more than 1048576 elements", self.ROOTS[0] + "<a/>" * 7 * MIB)
+        self.expect_import("more than 65536 events and metrics", perf(*"1" * 65536))
+        heading = "gpu,block,index,name\n"
+        self.expect_import("more than 65536 lines", heading + "T62x,jm,4,A\n" * 2 * MIB)
+        rows = [f"T62x,jm,4,c{n}\n" for n in range(4097)]
+        self.expect_import("more than 4096 counters", heading + "".join(rows))
+        self.expect_import("4097 counters", heading + "".join(rows[1:]), status=0)  # With gpu.frequency.
+        events = "".join(f"<event offset='4' counter='c{n}'/>" for n in range(200_000))
+        mesa = f"<metrics id='T720'><category name='Tiler'>{events}</category></metrics>"
+        self.expect_import("more than 4096 counters", mesa)
+
     def test_intel(self):
         self.expect_import("more than 4096 sets", intel("1", sets=100_000))
         self.expect_import("longer than 8192 bytes", intel("1" + " 1 UADD" * MIB))

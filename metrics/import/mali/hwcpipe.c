@@ -4,6 +4,10 @@
 #include "metrics/import/csv.h"
 #include "metrics/import/mali/import.h"
 
+enum {
+    LINE_LIMIT = 1 << 16
+};
+
 enum column {
     GPU,
     BLOCK,
@@ -93,9 +97,11 @@ bool dm_mali_import_hwcpipe(struct dm_mali_import *import, const struct dm_impor
 {
     struct dm_csv csv;
     gpu_list gpus = {0};
-    for (open_list(&csv, file); dm_csv_next(&csv);)
+    for (open_list(&csv, file); dm_csv_next(&csv) && csv.line <= LINE_LIMIT;)
         add_row(import, &gpus, &csv, file->path);
     bool imported = gpus.count || DM_FAIL(import->error, "%s: no row has a known GPU and slot", file->path);
+    if (csv.line > LINE_LIMIT)
+        imported = DM_FAIL(import->error, "%s: it has more than %d lines", file->path, LINE_LIMIT);
     DM_EACH (gpu, &gpus)
         imported &= dm_mali_table_finish(&gpu->table, file->path);
     free(gpus.items);

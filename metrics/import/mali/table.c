@@ -5,6 +5,10 @@
 #include "metrics/builtin.h"
 #include "metrics/import/mali/import.h"
 
+enum {
+    COUNTER_LIMIT = 1 << 12 /* Eight for each slot. */
+};
+
 /* The IDs are as dm_mali_product gives them. */
 static const struct dm_mali_product products[] = {
     {"T6xx", "T6xx", "0x600 0x620"},   {"T60x", "T60x", "0x600"},
@@ -128,7 +132,8 @@ static void add_as(struct dm_mali_table *table, const char *id, const struct dm_
 const char *dm_mali_table_add(struct dm_mali_table *table, const struct dm_mali_counter *counter)
 {
     const char *id = DM_MALI_FORMAT(table->import, "mali.%s.%s", counter->block, counter->symbol);
-    add_as(table, id, counter, unit_of(counter));
+    if (json_object_size(table->counters) <= COUNTER_LIMIT)
+        add_as(table, id, counter, unit_of(counter));
     return id;
 }
 
@@ -212,6 +217,11 @@ bool dm_mali_table_finish(struct dm_mali_table *table, const char *path)
     if (table->counters && !json_object_size(table->counters)) {
         json_decref(table->counters);
         return DM_FAIL(import->error, "%s: no counter of Mali-%s has a known slot", path, table->gpu);
+    }
+    if (json_object_size(table->counters) > COUNTER_LIMIT) {
+        json_decref(table->counters);
+        return DM_FAIL(import->error, "%s: Mali-%s has more than %d counters", path, table->gpu,
+                       COUNTER_LIMIT);
     }
     add_hardware_family(table);
     json_t *counters = json_array();

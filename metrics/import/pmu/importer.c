@@ -44,7 +44,11 @@ static json_t *read_entries(const struct dm_import_file *file, struct dm_error *
     if (!entries)
         dm_error_set(error, "%s: it is not a list of events, and has no list of \"Events\" or \"Metrics\"",
                      file->path);
-    return entries;
+    if (json_array_size(entries) <= DM_INPUT_LIMIT)
+        return entries;
+    json_decref(entries);
+    dm_error_set(error, "%s: it has more than %d events and metrics", file->path, DM_INPUT_LIMIT);
+    return NULL;
 }
 
 static bool check_pattern(const char *pattern, struct dm_error *error)
