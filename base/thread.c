@@ -3,6 +3,8 @@
 #include <signal.h>
 #include <time.h>
 
+#include "base/array.h"
+
 uint64_t dm_now(void)
 {
     struct timespec now;
@@ -20,6 +22,10 @@ bool dm_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), 
 {
     sigset_t all, previous;
     sigfillset(&all);
+    /* A blocked fault kills the process, past the handler of a crash reporter or of a page guard. */
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
+    for (size_t i = 0; i < DM_COUNT_OF(faults); i++)
+        sigdelset(&all, faults[i]);
     pthread_sigmask(SIG_SETMASK, &all, &previous);
     bool started = pthread_create(thread, NULL, run, argument) == 0;
     pthread_sigmask(SIG_SETMASK, &previous, NULL);

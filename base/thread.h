@@ -13,7 +13,7 @@ uint64_t dm_now(void);
 /* The time `duration` from now, or UINT64_MAX if that lies beyond it. */
 uint64_t dm_deadline(uint64_t duration);
 
-/* The thread receives no signal, so the host's handlers run where it expects them. */
+/* The thread receives no signal but its own faults, so the host's handlers run where it expects them. */
 bool dm_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument);
 void dm_condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, uint64_t deadline);
 

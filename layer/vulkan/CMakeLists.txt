@@ -19,6 +19,7 @@ add_library(drawmeter_vulkan OBJECT
     gpu.c
     gpu_queries.c
     harvest.c
+    host_memory.c
     instance.c
     pipeline.c
     profiling_lock.c

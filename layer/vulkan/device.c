@@ -127,6 +127,7 @@ static bool start_measuring(struct dm_device *device, struct dm_gpu *gpu,
     dm_commands_load(device);
     device->disabled_inputs = request->disabled_inputs;
     device->has_mesh_queries = request->has_mesh_queries;
+    device->imports_memory = request->imports_memory;
     device->resets_on_host = request->has_host_query_reset;
     device->driver_marks_frames = dm_gpu_has_extension(gpu, DM_FRAME_BOUNDARY_EXTENSION_NAME);
     device->needs_spare_timestamps = dm_gpu_needs_spare_timestamps(gpu);
@@ -146,7 +147,7 @@ static bool start_measuring(struct dm_device *device, struct dm_gpu *gpu,
             (struct dm_channel){.source = source, .snapshot = dm_as_snapshot_source(source)};
     }
     /* VK_KHR_maintenance9 allows a device without queues, for compiling pipelines. */
-    if (dm_capture_is_requested(gpu->instance) && device->queues.count)
+    if (dm_capture_is_requested(gpu->instance) && device->queues.count && dm_readback_is_possible(device))
         dm_capture_start(device, request->original);
     for (uint32_t i = 0; i < device->channel_count; i++) {
         if (!dm_channel_open(&device->channels[i], device))

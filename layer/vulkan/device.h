@@ -22,6 +22,7 @@ struct dm_device {
     uint32_t disabled_inputs;
     bool has_extension;
     bool resets_on_host;
+    bool imports_memory; /* See host_memory.h. */
     bool driver_marks_frames;
     bool has_mesh_queries;
     bool needs_spare_timestamps;

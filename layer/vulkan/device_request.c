@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "layer/vulkan/capture/capture.h"
 #include "layer/vulkan/chain.h"
+#include "layer/vulkan/host_memory.h"
 #include "layer/vulkan/snapshot.h"
 
 static void change_extensions(struct dm_device_request *request, const char *name, bool is_wanted)
@@ -147,6 +148,7 @@ VkResult dm_device_request_init(struct dm_device_request *request, const struct 
         request->disabled_inputs = ~DM_COMMAND_INPUTS;
         dm_warn("only cmd.* is counted on a device group of several GPUs; the rest is flagged invalid");
     }
+    dm_host_memory_request(request, gpu);
     if (dm_capture_is_requested(gpu->instance))
         prepare_capture(request, gpu);
     for (uint32_t i = 0; i < gpu->probe.source_count; i++) {

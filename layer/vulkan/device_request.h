@@ -8,6 +8,7 @@ struct dm_device_request {
     const VkDeviceCreateInfo *original;
     struct dm_arena arena;
     uint32_t disabled_inputs; /* DM_INPUT and DM_CHANNEL bits that this device cannot measure. */
+    bool imports_memory;
     bool has_mesh_queries;
     bool has_timeline_semaphores;
     bool has_host_query_reset; /* Set only where capture needs it. */

@@ -23,7 +23,7 @@
     X(CreateFence) X(DestroyFence) X(ResetFences) X(GetFenceStatus) \
     X(CreateSemaphore) X(DestroySemaphore) X(SignalSemaphore) \
     X(CreateBuffer) X(DestroyBuffer) X(GetBufferMemoryRequirements) X(BindBufferMemory) \
-    X(AllocateMemory) X(FreeMemory) X(MapMemory) \
+    X(AllocateMemory) X(FreeMemory) X(MapMemory) X(GetMemoryHostPointerPropertiesEXT) \
     X(CreateImage) X(DestroyImage) X(CreateImageView) X(DestroyImageView) \
     X(CreateRenderPass) X(CreateRenderPass2) X(DestroyRenderPass) \
     X(CreateGraphicsPipelines) X(CreateComputePipelines) X(CreateRayTracingPipelinesKHR) X(DestroyPipeline) \

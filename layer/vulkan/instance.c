@@ -10,6 +10,7 @@
 #include "layer/vulkan/chain.h"
 #include "layer/vulkan/entry.h"
 #include "layer/vulkan/gpu.h"
+#include "layer/vulkan/host_memory.h"
 #include "layer/vulkan/inspection.h"
 
 static struct dm_map instances;
@@ -81,7 +82,7 @@ static void read_settings(struct dm_settings *settings, const VkInstanceCreateIn
 }
 
 /* Takes our link from the loader's chain, and unlinks the copy of us that the other manifest loaded. */
-static PFN_vkGetInstanceProcAddr take_link(const VkInstanceCreateInfo *info)
+static PFN_vkGetInstanceProcAddr take_link(const VkInstanceCreateInfo *info, bool *has_memory_guard_below)
 {
     VkLayerInstanceCreateInfo *node = (void *)info->pNext;
     while (node && (node->sType != VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO ||
@@ -97,17 +98,23 @@ static PFN_vkGetInstanceProcAddr take_link(const VkInstanceCreateInfo *info)
             break;
         }
     }
+    for (const VkLayerInstanceLink *link = ours; link->pNext; link = link->pNext)
+        *has_memory_guard_below |= dm_layer_guards_memory(link->pfnNextGetInstanceProcAddr);
     node->u.pLayerInfo = ours->pNext;
     return ours->pfnNextGetInstanceProcAddr;
 }
 
-/* Capture and shader counters need what a Vulkan 1.0 program may not have enabled. */
+/* Capture, shader counters and imported memory need what a Vulkan 1.0 program may not have enabled. */
 static void add_extensions(struct dm_instance *instance, VkInstanceCreateInfo *info)
 {
-    const char *const wanted[] = {VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME,
-                                  VK_KHR_DEVICE_GROUP_CREATION_EXTENSION_NAME};
-    size_t wanted_count =
-        dm_setting_number(&instance->settings, DM_SETTING_SHADERS) ? 2 : dm_capture_is_requested(instance);
+    const char *wanted[3];
+    size_t wanted_count = 0;
+    if (dm_setting_number(&instance->settings, DM_SETTING_SHADERS))
+        wanted[wanted_count++] = VK_KHR_DEVICE_GROUP_CREATION_EXTENSION_NAME;
+    if (instance->has_memory_guard_below)
+        wanted[wanted_count++] = VK_KHR_EXTERNAL_MEMORY_CAPABILITIES_EXTENSION_NAME;
+    if (wanted_count || dm_capture_is_requested(instance))
+        wanted[wanted_count++] = VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME;
     if (!wanted_count || instance->api_version >= VK_API_VERSION_1_1)
         return;
     const char **names = dm_arena_alloc(&instance->settings.arena,
@@ -139,7 +146,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo
                                                       const VkAllocationCallbacks *allocator,
                                                       VkInstance *handle)
 {
-    PFN_vkGetInstanceProcAddr resolve = take_link(info);
+    bool has_memory_guard_below = false;
+    PFN_vkGetInstanceProcAddr resolve = take_link(info, &has_memory_guard_below);
     if (!resolve)
         return VK_ERROR_INITIALIZATION_FAILED;
     struct dm_instance *instance = calloc(1, sizeof(*instance));
@@ -147,6 +155,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo
         return VK_ERROR_OUT_OF_HOST_MEMORY;
 
     read_settings(&instance->settings, info);
+    instance->has_memory_guard_below = has_memory_guard_below;
     instance->api_version = info->pApplicationInfo ? info->pApplicationInfo->apiVersion : 0;
     const char *engine = info->pApplicationInfo ? info->pApplicationInfo->pEngineName : NULL;
     instance->serves_captured_gl =

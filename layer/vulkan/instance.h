@@ -9,7 +9,8 @@ struct dm_instance {
     struct dm_instance_functions next;
     uint32_t api_version;
     bool has_properties2_extension;
-    bool serves_captured_gl; /* It is Zink's, under our GL library, which captures the same work. */
+    bool has_memory_guard_below; /* See host_memory.h. */
+    bool serves_captured_gl;     /* It is Zink's, under our GL library, which captures the same work. */
     struct dm_settings settings;
 
     pthread_mutex_t probing; /* Held while a dm_gpu is made. */

@@ -1,6 +1,7 @@
 #include "layer/vulkan/readback.h"
 
 #include "layer/vulkan/device.h"
+#include "layer/vulkan/host_memory.h"
 
 /* Small blocks share a slab, since drivers may allow as few as 4,096 allocations. */
 enum {
@@ -13,6 +14,7 @@ struct dm_slab {
     struct dm_slab *next;
     VkBuffer buffer;
     VkDeviceMemory memory;
+    void *imported_pages;
     struct dm_block blocks[];
 };
 
@@ -38,6 +40,7 @@ static VkResult map_slab(struct dm_device *device, struct dm_slab *slab, VkDevic
 {
     VkBufferCreateInfo buffer_info = {
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+        .pNext = device->imports_memory ? &dm_importing_buffer : NULL,
         .size = size,
         .usage = VK_BUFFER_USAGE_TRANSFER_DST_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT,
         .sharingMode = device->families.count > 1 ? VK_SHARING_MODE_CONCURRENT : VK_SHARING_MODE_EXCLUSIVE,
@@ -49,6 +52,11 @@ static VkResult map_slab(struct dm_device *device, struct dm_slab *slab, VkDevic
     if (result != VK_SUCCESS)
         return result;
     slab->buffer = buffer;
+    if (device->imports_memory) {
+        result = dm_host_memory_import(device, buffer, NULL, &slab->memory, &slab->imported_pages);
+        *bytes = slab->imported_pages;
+        return result;
+    }
 
     VkMemoryRequirements needs;
     device->next.GetBufferMemoryRequirements(device->handle, buffer, &needs);
@@ -64,14 +72,14 @@ static VkResult map_slab(struct dm_device *device, struct dm_slab *slab, VkDevic
     slab->memory = memory;
 
     result = device->next.BindBufferMemory(device->handle, buffer, memory, 0);
-    return result == VK_SUCCESS ? device->next.MapMemory(device->handle, memory, 0, VK_WHOLE_SIZE, 0, bytes)
-                                : result;
+    return result == VK_SUCCESS ? dm_host_memory_map(device, memory, bytes) : result;
 }
 
 static void destroy_slab(struct dm_device *device, struct dm_slab *slab)
 {
     device->next.DestroyBuffer(device->handle, slab->buffer, NULL);
     device->next.FreeMemory(device->handle, slab->memory, NULL);
+    free(slab->imported_pages);
     free(slab);
 }
 
@@ -128,6 +136,11 @@ void dm_block_release(struct dm_device *device, struct dm_block *block)
     block->next = heap->idle[block->order];
     heap->idle[block->order] = block;
     pthread_mutex_unlock(&heap->mutex);
+}
+
+bool dm_readback_is_possible(struct dm_device *device)
+{
+    return !device->instance->has_memory_guard_below || add_slab(device, SMALLEST_ORDER) == VK_SUCCESS;
 }
 
 void dm_readback_heap_finish(struct dm_device *device)

@@ -25,4 +25,6 @@ struct dm_readback_heap {
 /* The contents are whatever the last user left. */
 VkResult dm_block_acquire(struct dm_device *device, uint64_t size, struct dm_block **block);
 void dm_block_release(struct dm_device *device, struct dm_block *block);
+/* False where a layer below would hide what the GPU writes. */
+bool dm_readback_is_possible(struct dm_device *device);
 void dm_readback_heap_finish(struct dm_device *device);

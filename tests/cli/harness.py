@@ -1,6 +1,7 @@
 """Runs the built programs as a user would. CTest sets the DM_TEST_ variables."""
 
 import os
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -41,6 +42,10 @@ class Test(unittest.TestCase):
         if not condition:
             print(f"skipped: {self._testMethodName}: {reason}", flush=True)
             self.skipTest(reason)
+
+    def need_programs(self, *programs):
+        for program in programs:
+            self.need(shutil.which(program), f"{program} is not installed")
 
     def need_plain_build(self):
         self.need(not os.environ["DM_TEST_SANITIZED"], "a sanitized build cannot be used as released")

@@ -104,8 +104,11 @@ void app_start_instance(struct app *app, struct options options)
                                       .enabledValidationFeatureCount = checks_synchronization,
                                       .pEnabledValidationFeatures = &synchronization};
     const char *layers[2];
-    const char *extensions[] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME,
-                                VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME};
+    const char *extensions[4] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME,
+                                 VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME};
+    uint32_t extension_count = 2;
+    for (const char *const *name = options.instance_extensions; *name; name++)
+        extensions[extension_count++] = *name;
     VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                      .apiVersion = options.api_version};
     VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
@@ -113,7 +116,7 @@ void app_start_instance(struct app *app, struct options options)
                                  .pApplicationInfo = &application,
                                  .enabledLayerCount = choose_layers(options, layers),
                                  .ppEnabledLayerNames = layers,
-                                 .enabledExtensionCount = 2,
+                                 .enabledExtensionCount = extension_count,
                                  .ppEnabledExtensionNames = extensions};
     OK(vkCreateInstance(&info, NULL, &app->instance));
 

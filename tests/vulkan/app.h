@@ -29,7 +29,7 @@ struct options {
     bool no_timelines, no_extension, no_validation;
     bool statistics; /* The application enables query features for itself. */
     bool mesh;
-    const char *extensions[4];
+    const char *extensions[4], *instance_extensions[3];
     const void *instance_chain;
     void *device_chain; /* Goes first; its last pNext is set for it. */
 };

@@ -36,17 +36,26 @@ static void enable_addresses(struct dm_device_request *request)
         *chain = own;
 }
 
-static void enable_stores(struct dm_device_request *request, const struct dm_gpu *gpu)
+static void add_stores(VkPhysicalDeviceFeatures *features, const struct dm_gpu *gpu)
 {
-    VkPhysicalDeviceFeatures2 *chained =
-        dm_chain_edit(&request->arena, &request->info.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
-    VkPhysicalDeviceFeatures *features = chained ? &chained->features : NULL;
-    if (request->info.pEnabledFeatures)
-        request->info.pEnabledFeatures = features =
-            dm_arena_copy(&request->arena, request->info.pEnabledFeatures, sizeof(*features));
     if (features) {
         features->vertexPipelineStoresAndAtomics |= gpu->features.vertexPipelineStoresAndAtomics;
         features->fragmentStoresAndAtomics |= gpu->features.fragmentStoresAndAtomics;
+    }
+}
+
+/* Only one place may be used, but MangoHud adds pEnabledFeatures beside a chained structure. */
+static void enable_stores(struct dm_device_request *request, const struct dm_gpu *gpu)
+{
+    VkDeviceCreateInfo *info = &request->info;
+    VkPhysicalDeviceFeatures2 *chained =
+        dm_chain_edit(&request->arena, &info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
+    add_stores(chained ? &chained->features : NULL, gpu);
+    if (info->pEnabledFeatures) {
+        VkPhysicalDeviceFeatures *plain =
+            dm_arena_copy(&request->arena, info->pEnabledFeatures, sizeof(*plain));
+        add_stores(plain, gpu);
+        info->pEnabledFeatures = plain;
     }
 }
 
@@ -121,15 +130,17 @@ bool dm_shader_features_check(const VkDeviceCreateInfo *info, const struct dm_gp
            DM_FAIL(error, "the device features that they need could not be turned on");
 }
 
+/* RenderDoc withdraws addresses that it cannot replay only from the core structure and the extensions. */
 bool dm_gpu_has_addresses(const struct dm_gpu *gpu)
 {
-    VkPhysicalDeviceBufferDeviceAddressFeatures addresses = {
+    VkPhysicalDeviceVulkan12Features core = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
+    VkPhysicalDeviceBufferDeviceAddressFeatures own = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES};
+    bool is_core = DM_MIN(gpu->instance->api_version, gpu->properties.apiVersion) >= VK_API_VERSION_1_2;
     VkPhysicalDeviceFeatures2 features = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
-                                          .pNext = &addresses};
+                                          .pNext = is_core ? (void *)&core : &own};
     if (gpu->get_features2 &&
-        (dm_gpu_has_extension(gpu, VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME) ||
-         DM_MIN(gpu->instance->api_version, gpu->properties.apiVersion) >= VK_API_VERSION_1_2))
+        (is_core || dm_gpu_has_extension(gpu, VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME)))
         gpu->get_features2(gpu->handle, &features);
-    return addresses.bufferDeviceAddress;
+    return core.bufferDeviceAddress || own.bufferDeviceAddress;
 }

@@ -1,6 +1,10 @@
 #include "layer/vulkan/sources/shaders/memory.h"
 
+#include "layer/vulkan/host_memory.h"
 #include "layer/vulkan/sources/shaders/interposer.h"
+
+static const VkMemoryAllocateFlagsInfo addressed = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                                    .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
 
 /* Atomics across a bus are many times slower, so the GPU's own memory comes first while it lasts. */
 static VkResult allocate(struct dm_addressed_buffer *buffer, const struct dm_device *device,
@@ -10,8 +14,6 @@ static VkResult allocate(struct dm_addressed_buffer *buffer, const struct dm_dev
     VkMemoryRequirements needs;
     device->gpu->instance->next.GetPhysicalDeviceMemoryProperties(device->gpu->handle, &types);
     device->next.GetBufferMemoryRequirements(device->handle, buffer->buffer, &needs);
-    VkMemoryAllocateFlagsInfo addressed = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
-                                           .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
     const VkMemoryPropertyFlags preferences[] = {needed | VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, needed};
     for (size_t i = 0; i < DM_COUNT_OF(preferences); i++) {
         for (uint32_t type = 0; type < types.memoryTypeCount; type++) {
@@ -33,8 +35,10 @@ static VkResult allocate(struct dm_addressed_buffer *buffer, const struct dm_dev
 VkResult dm_addressed_buffer_init(struct dm_addressed_buffer *buffer, const struct dm_device *device,
                                   VkDeviceSize size, bool is_mapped)
 {
+    buffer->is_imported = is_mapped && device->imports_memory;
     VkBufferCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+        .pNext = buffer->is_imported ? &dm_importing_buffer : NULL,
         .size = size,
         .usage = VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
                  VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT,
@@ -47,14 +51,17 @@ VkResult dm_addressed_buffer_init(struct dm_addressed_buffer *buffer, const stru
     if (result != VK_SUCCESS)
         return result;
     buffer->buffer = address.buffer;
-    result =
-        allocate(buffer, device,
-                 is_mapped ? VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT : 0);
+    if (buffer->is_imported)
+        result = dm_host_memory_import(device, buffer->buffer, &addressed, &buffer->memory, &buffer->bytes);
+    else
+        result = allocate(
+            buffer, device,
+            is_mapped ? VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT : 0);
     if (result == VK_SUCCESS)
         buffer->address =
             dm_interposer_of(device->handle)->next.GetBufferDeviceAddress(device->handle, &address);
-    if (result == VK_SUCCESS && is_mapped)
-        result = device->next.MapMemory(device->handle, buffer->memory, 0, VK_WHOLE_SIZE, 0, &buffer->bytes);
+    if (result == VK_SUCCESS && is_mapped && !buffer->is_imported)
+        result = dm_host_memory_map(device, buffer->memory, &buffer->bytes);
     return result;
 }
 
@@ -62,4 +69,6 @@ void dm_addressed_buffer_finish(const struct dm_addressed_buffer *buffer, const 
 {
     device->next.DestroyBuffer(device->handle, buffer->buffer, NULL);
     device->next.FreeMemory(device->handle, buffer->memory, NULL);
+    if (buffer->is_imported)
+        free(buffer->bytes);
 }

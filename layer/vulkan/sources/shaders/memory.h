@@ -12,6 +12,7 @@ struct dm_addressed_buffer {
     VkDeviceMemory memory;
     VkDeviceAddress address;
     void *bytes; /* NULL unless mapped. */
+    bool is_imported;
 };
 
 /* Give it a zeroed buffer, and finish that whatever the result. */

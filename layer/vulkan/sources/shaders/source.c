@@ -137,7 +137,7 @@ void dm_shaders_probe(struct dm_gpu *gpu)
     if (!dm_setting_number(gpu->probe.settings, DM_SETTING_SHADERS))
         return;
     if (!dm_gpu_has_addresses(gpu)) {
-        dm_warn("%s has no shader counters: its driver lacks bufferDeviceAddress",
+        dm_warn("%s has no shader counters: its driver, or a layer below, lacks bufferDeviceAddress",
                 gpu->properties.deviceName);
         dm_probe_note(&gpu->probe, "shaders", false, "the driver lacks bufferDeviceAddress", NULL);
         return;
