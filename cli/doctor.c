@@ -23,6 +23,10 @@ static void check_visibility(void)
                                        is_found ? "the Vulkan loader finds it; DRAWMETER=1 turns it on"
                                                 : "other programs will not find it",
                                        fix});
+    if (dm_lacks_32_bit_layer())
+        print_finding(&(struct dm_finding){"32-bit programs", false,
+                                           "their layer is not installed beside this one",
+                                           "install drawmeter-layer:i386, or see install.md in the manual"});
 }
 
 static void check_switches(void)
@@ -70,6 +74,9 @@ const struct dm_command dm_doctor_command = {
     .name = "doctor",
     .usage = "",
     .summary = "Say what works on this machine, why the rest does not, and the fix.",
-    .details = "It exits with 2 when nothing can be measured.\n",
+    .details = "It exits with 2 when nothing can be measured.\n"
+               "\n"
+               "Example:\n"
+               "  drawmeter doctor\n",
     .run = run,
 };

@@ -2,6 +2,7 @@
 
 #include <libgen.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -11,6 +12,7 @@
 #include "layer/gl/inspection.h"
 
 #define MANIFESTS "/vulkan/explicit_layer.d"
+#define PRELOADS "/drawmeter/preload/"
 
 /* The first place is an installation's, and the second a build tree's. Gives the place, if it holds `file`.
  */
@@ -42,6 +44,17 @@ const char *dm_data_directory(void)
                : NULL;
 }
 
+bool dm_lacks_32_bit_layer(void)
+{
+#ifdef __x86_64__
+    char found[PATH_MAX];
+    return !find_beside_command(DM_DATA_FROM_BIN, "../share", MANIFESTS "/VkLayer_DRAWMETER_perf_32.json",
+                                found);
+#else
+    return false;
+#endif
+}
+
 const char *dm_gl_library(struct dm_error *error)
 {
     static char found[PATH_MAX];
@@ -49,6 +62,18 @@ const char *dm_gl_library(struct dm_error *error)
         return found;
     dm_error_set(error, DM_GL_LIBRARY " was not found; install Drawmeter again, with lib beside bin");
     return NULL;
+}
+
+/* The dynamic linker expands $PLATFORM in each process. Of two plain paths, it would complain about one. */
+const char *dm_gl_preload(struct dm_error *error)
+{
+    static char pattern[PATH_MAX + 64];
+    char data[PATH_MAX];
+    const char *library = dm_gl_library(error);
+    if (!library || !find_beside_command(DM_DATA_FROM_BIN, "../share", PRELOADS "i686/" DM_GL_LIBRARY, data))
+        return library;
+    snprintf(pattern, sizeof(pattern), "%s" PRELOADS "$PLATFORM/" DM_GL_LIBRARY, data);
+    return pattern;
 }
 
 void dm_prepend_path(const char *variable, const char *entry, const char *if_unset)

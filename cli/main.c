@@ -27,6 +27,10 @@ static void print_help(FILE *stream)
     for (size_t i = 0; i < DM_COUNT_OF(commands); i++)
         fprintf(stream, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
     fprintf(stream,
+            "\nExamples:\n"
+            "  drawmeter run -o game.dmc -- ./game\n"
+            "  drawmeter report game.dmc\n"
+            "  drawmeter diff --fail-over fs.invocations=2 baseline.dmc game.dmc\n"
             "\nSee \"drawmeter COMMAND --help\" for options and examples, \"drawmeter --version\" for the "
             "version.\n");
 }

@@ -10,18 +10,23 @@ function(drawmeter_write_manifests output data_directory library_directory)
     file(STRINGS ${PROJECT_SOURCE_DIR}/layer/vulkan/generated/commands.inc notice LIMIT_COUNT 1)
     string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" api_version "${notice}")
     file(READ ${PROJECT_SOURCE_DIR}/json/settings.json settings)
+    # A second architecture's manifests lie beside the first's, and the loader chooses by library_arch.
+    set(suffix "")
+    if(DRAWMETER_LAYER_ONLY)
+        set(suffix _${library_arch})
+    endif()
 
     set(layer_name VK_LAYER_DRAWMETER_perf)
     set(activation "")
     configure_file(${PROJECT_SOURCE_DIR}/json/layer.json.in
-                   ${output}/vulkan/explicit_layer.d/VkLayer_DRAWMETER_perf.json @ONLY)
+                   ${output}/vulkan/explicit_layer.d/VkLayer_DRAWMETER_perf${suffix}.json @ONLY)
     set(layer_name VK_LAYER_DRAWMETER_perf_implicit)
     set(activation [=[
 
     "enable_environment": {"DRAWMETER": "1"},
     "disable_environment": {"DRAWMETER_DISABLE": "1"},]=])
     configure_file(${PROJECT_SOURCE_DIR}/json/layer.json.in
-                   ${output}/vulkan/implicit_layer.d/VkLayer_DRAWMETER_perf_implicit.json @ONLY)
+                   ${output}/vulkan/implicit_layer.d/VkLayer_DRAWMETER_perf_implicit${suffix}.json @ONLY)
 endfunction()
 
 # Builds the layer, with the given source lists, into `prefix`/lib and `prefix`/share.

@@ -4,6 +4,7 @@
 build_packages=(build-essential cmake ninja-build pkg-config glslang-tools libjansson-dev libvulkan-dev
     libxxhash-dev libexpat1-dev libdrm-dev spirv-headers libgl-dev libegl-dev)
 demo_packages=(mesa-vulkan-drivers)
+packaging_packages=(dpkg-dev file)
 lint_packages=(clang-format clang-tidy git mypy python3 shellcheck)
 test_packages=(
     libcmocka-dev python3 vulkan-validationlayers mesa-vulkan-drivers
@@ -11,11 +12,19 @@ test_packages=(
     chromium-common # SwiftShader
     chromium fonts-dejavu-core protobuf-compiler spirv-tools intel-gpu-tools linux-perf vkd3d-demos ffmpeg
     renderdoccmd python3-renderdoc vulkan-tools xvfb xauth iproute2
+    mangohud gfxreconstruct librenderdoc-dev libxcb1-dev
+    "${packaging_packages[@]}" groff-base zsh fish
     qml-qt6 qml6-module-qtquick qml6-module-qtquick-window qml6-module-qtqml-workerscript qt6-qpa-plugins
 )
 fuzz_packages=(clang libclang-rt-14-dev llvm libcmocka-dev python3 spirv-tools)
 conda_packages=(mesa-lavapipe libvulkan-loader vulkan-validation-layers ruff)
-conda_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/drawmeter/conda
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/drawmeter
+conda_prefix=$cache/conda
+# Unpacked by scripts/fetch_i386, never installed: to build the 32-bit libraries, then to test them.
+i386_packages=(
+    libc6-dev libgcc-12-dev libvulkan-dev libxxhash-dev libdrm-dev spirv-headers libgl-dev libegl-dev
+    libcmocka-dev mesa-vulkan-drivers vulkan-tools libegl-mesa0 libgl1-mesa-dri
+)
 
 as_root() {
     if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
@@ -34,6 +43,33 @@ install_packages() {
     echo "Installing ${missing[*]}"
     as_root apt-get update -qq
     as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# usage: use_private_apt SUFFIX [OPTION...]
+# Enters a temporary folder in the cache. There private_apt is an apt-get that knows only this release's suite
+# with that suffix, and leaves the machine's own apt state alone.
+use_private_apt() {
+    local suite mirror
+    suite=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+    # shellcheck disable=SC2016
+    mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' "Release: $suite" | sed -n 1p)
+    [ -n "$mirror" ] || { echo "$0: apt has no source for $suite" >&2; return 1; }
+
+    mkdir -p "$cache"
+    apt_folder=$(mktemp -d "$cache/work.XXXXXX")
+    trap 'rm -rf "$apt_folder"' EXIT
+    cd "$apt_folder" || return
+    mkdir -p lists/partial archives/partial parts
+    touch status
+    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite$1 main" >sources.list
+    apt_options=(-qq -o "Dir::Etc::SourceList=$PWD/sources.list" -o "Dir::Etc::SourceParts=$PWD/parts"
+        -o "Dir::State=$PWD" -o "Dir::State::Lists=$PWD/lists" -o "Dir::State::status=$PWD/status"
+        -o "Dir::Cache=$PWD" -o "APT::Sandbox::User=$(id -un)" -o Debug::NoLocking=true "${@:2}")
+    private_apt update --error-on=any
+}
+
+private_apt() {
+    apt-get "${apt_options[@]}" "$@" >&2
 }
 
 # A current lavapipe, loader and validation layer, and ruff, which Debian 12 lacks.

@@ -13,6 +13,7 @@
 #include "cli/capture/reader.h"
 #include "cli/capture/text.h"
 #include "cli/command.h"
+#include "cli/installation.h"
 #include "layer/capture/names.h"
 
 static bool create(const char *path)
@@ -176,9 +177,9 @@ void dm_destination_review(struct dm_destination *destination, const char *progr
     else if (used_vulkan)
         dm_cli_warn("%s used Vulkan, but no GPU work was captured%s", program, hint);
     else
-        dm_cli_warn("%s never used Vulkan, so nothing was captured; OpenGL needs --gl, and \"drawmeter "
-                    "doctor\" checks the rest",
-                    program);
+        dm_cli_warn("%s never used Vulkan, so nothing was captured; OpenGL needs --gl, %sand "
+                    "\"drawmeter doctor\" checks the rest",
+                    program, dm_lacks_32_bit_layer() ? "a 32-bit program needs the 32-bit layer, " : "");
 
     if (!*destination->earlier)
         return;

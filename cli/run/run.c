@@ -91,7 +91,7 @@ static void pass_on(const char *variable, const char *value)
 /* It goes first, so that it sees the program's calls before any other interposer does. */
 static bool preload_gl(struct dm_error *error)
 {
-    const char *library = dm_gl_library(error);
+    const char *library = dm_gl_preload(error);
     if (library && strpbrk(library, " :"))
         return DM_FAIL(error, "LD_PRELOAD cannot name %s, whose path has a space or a colon; move Drawmeter",
                        library);
@@ -166,7 +166,7 @@ const struct dm_command dm_run_command = {
         "  --per UNIT        what one record covers; by default a draw\n"
         "  --counters GLOBS  IDs or globs, separated by commas; see \"drawmeter list\"\n"
         "  --gl              also capture OpenGL and OpenGL ES, and offer their counter extensions\n"
-        "  --shaders          also count the work that shaders execute, which slows them\n"
+        "  --shaders         also count the work that shaders execute, which slows them\n"
         "  --frames A-B      only these frames, counted from 0: 100-199 or 5,10-12,50-\n"
         "  --trigger FILE    capture only while FILE exists\n"
         "\n"

@@ -9,4 +9,4 @@ target_link_options(drawmeter_gl PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,n
 set_target_properties(drawmeter_gl PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 # dlsym must end in a jump in every kind of build.
 set_source_files_properties(functions.c PROPERTIES COMPILE_OPTIONS "-O2;-foptimize-sibling-calls")
-install(TARGETS drawmeter_gl LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+install(TARGETS drawmeter_gl LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT layer)

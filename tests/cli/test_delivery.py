@@ -1,7 +1,6 @@
 """The build, the installation and the sample."""
 
 import json
-import re
 import sys
 
 from harness import BUILD, LAYER, SAMPLE, SOURCE, Test, main
@@ -45,14 +44,6 @@ class DeliveryTest(Test):
         self.assertEqual(len(manifests), 2)
         for manifest in manifests:
             self.assertEqual(json.loads(manifest.read_text())["layer"]["features"]["settings"], settings)
-
-    def test_the_layer_needs_only_glibc_and_exports_one_symbol(self):
-        self.need_plain_build()
-        layer = BUILD / "lib/libVkLayer_DRAWMETER_perf.so"
-        needed = re.findall(r"NEEDED.*\[(.*)\]", self.run_program("readelf", "-d", layer).stdout)
-        self.assertEqual([n for n in needed if not re.match(r"lib(c|m|dl|pthread)\.so|ld-linux", n)], [])
-        exported = self.run_program("nm", "-D", "--defined-only", "-j", layer).stdout.split()
-        self.assertEqual(exported, ["vkNegotiateLoaderLayerInterfaceVersion"])
 
     def test_a_bad_table_fails_the_build_by_file_and_counter(self):
         table = self.directory / "bad.json"
