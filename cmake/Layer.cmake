@@ -17,11 +17,14 @@ function(drawmeter_write_manifests output data_directory library_directory)
     endif()
 
     set(layer_name VK_LAYER_DRAWMETER_perf)
-    set(activation "")
+    # Only here: loader 1.3.239 offers an implicit layer's extension to every program, then refuses it as unknown.
+    set(particulars [=[
+
+    "instance_extensions": [{"name": "VK_EXT_layer_settings", "spec_version": "2"}],]=])
     configure_file(${PROJECT_SOURCE_DIR}/json/layer.json.in
                    ${output}/vulkan/explicit_layer.d/VkLayer_DRAWMETER_perf${suffix}.json @ONLY)
     set(layer_name VK_LAYER_DRAWMETER_perf_implicit)
-    set(activation [=[
+    set(particulars [=[
 
     "enable_environment": {"DRAWMETER": "1"},
     "disable_environment": {"DRAWMETER_DISABLE": "1"},]=])

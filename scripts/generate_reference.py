@@ -28,7 +28,8 @@ The first route that gives a value wins:
 2. A line `drawmeter_perf.<key> = value` in `vk_layer_settings.txt`, which vkconfig writes. The first such
    file counts, of those in `$XDG_DATA_HOME/vulkan/settings.d`, at `VK_LAYER_SETTINGS_PATH` and in the
    working directory.
-3. `VkLayerSettingsCreateInfoEXT` in the application's `VkInstanceCreateInfo`.
+3. `VkLayerSettingsCreateInfoEXT` in the application's `VkInstanceCreateInfo`. Both layers read it, but
+   only the explicit one lists `VK_EXT_layer_settings`, which loader 1.3.239 refuses to enable.
 
 An unknown key, a bad value, or a file of more than 1 MiB gives one warning and is ignored. `frames` takes
 up to 32 ranges. `DRAWMETER=1` and `DRAWMETER_DISABLE=1` are not settings: the Vulkan loader reads them, to

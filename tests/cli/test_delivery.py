@@ -24,6 +24,13 @@ class DeliveryTest(Test):
         self.assertEqual({name: int(row["samples.passed"]) for name, row in table.items()}, covered)
         self.assertEqual(int(table["terrain"]["ia.vertices"]), 6 * 128 * 128)
 
+    def test_a_program_may_enable_every_instance_extension_that_it_is_offered(self):
+        self.need_plain_build()
+        self.need_programs("vulkaninfo")
+        for way in [{}, {"DRAWMETER": "", "VK_INSTANCE_LAYERS": "VK_LAYER_DRAWMETER_perf"}]:
+            output = self.run_program("vulkaninfo", **LAYER | way).stdout
+            self.assertRegex(output, r"VK_KHR_performance_query +: extension revision")
+
     def test_a_bad_setting_gives_one_warning_and_the_program_runs(self):
         (self.directory / "vk_layer_settings.txt").write_text("drawmeter_perf.log = loud\n")
         warnings = self.run_program(SAMPLE, DRAWMETER_COLOUR="red", **LAYER).stderr.splitlines()
