@@ -72,10 +72,11 @@ static size_t distance(const char *typed, const char *id)
     return row[length];
 }
 
+/* NULL if no ID holds what was typed, and each differs in over a third of it. */
 static const char *nearest(const struct dm_inventory *inventory, const char *typed)
 {
-    const char *best = "gpu.time";
-    size_t least = SIZE_MAX;
+    const char *best = NULL;
+    size_t least = DM_TEXT_LIMIT + strlen(typed) / 3 + 1;
     DM_EACH (device, &inventory->devices) {
         DM_EACH (counter, &device->counters) {
             const char *id = counter->info.id;
@@ -111,9 +112,15 @@ static bool check_each(struct dm_inventory *inventory, const char *globs, struct
             continue;
         if (needs_shaders(glob))
             return DM_FAIL(error, "the counter \"%s\" needs --shaders", glob);
+        const char *meant = nearest(inventory, glob);
+        if (meant)
+            return DM_FAIL(error,
+                           "unknown counter \"%s\"; did you mean %s? \"drawmeter list\" shows this machine's",
+                           glob, meant);
         return DM_FAIL(error,
-                       "unknown counter \"%s\"; did you mean %s? \"drawmeter list\" shows this machine's",
-                       glob, nearest(inventory, glob));
+                       "unknown counter \"%s\"; \"drawmeter list\" shows this machine's, and "
+                       "\"drawmeter doctor\" says why a source is missing",
+                       glob);
     }
     return true;
 }

@@ -34,6 +34,7 @@ class RunTest(Test):
             (["--counters", "gpu.time,fs.invocatons", *TOUCH], "did you mean fs.invocations?"),
             (["--counters", "overdraw", *TOUCH], "did you mean fs.overdraw?"),
             (["--counters", "ia.Set.vertices", *TOUCH], "unknown counter"),
+            (["--counters", "mali.*", *TOUCH], "says why a source is missing"),
             (["--counters", "driver.*", *TOUCH], "cannot be captured"),
             (["--counters", "fs.alu_ops", *TOUCH], "needs --shaders"),
             (["--counters", ",", *TOUCH], "at least one"),
