@@ -53,6 +53,15 @@ bool dm_map_insert(struct dm_map *map, uint64_t key, uintptr_t value)
     return has_room;
 }
 
+void dm_map_rekey(struct dm_map *map, uint64_t key, uint64_t new_key)
+{
+    pthread_mutex_lock(&map->mutex);
+    struct dm_map_entry *entry = dm_map_find(map, key);
+    entry->key = 0;
+    place(map->table, new_key, entry->value);
+    pthread_mutex_unlock(&map->mutex);
+}
+
 uintptr_t dm_map_remove(struct dm_map *map, uint64_t key)
 {
     uintptr_t value = 0;

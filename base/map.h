@@ -75,6 +75,8 @@ static inline void *dm_map_existing(const struct dm_map *map, uint64_t key)
 
 /* False when memory ran out. A key may be inserted twice, and must then be removed twice. */
 bool dm_map_insert(struct dm_map *map, uint64_t key, uintptr_t value);
+/* Moves an entry that exists to another key, which needs no memory. */
+void dm_map_rekey(struct dm_map *map, uint64_t key, uint64_t new_key);
 /* Returns the value that the key had, or 0. */
 uintptr_t dm_map_remove(struct dm_map *map, uint64_t key);
 /* Empties the map. `release`, unless NULL, is given each value that was left. */

@@ -163,9 +163,12 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo
     VkInstanceCreateInfo below = *info;
     add_extensions(instance, &below);
     VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;
-    if (!instance->settings.arena.failed)
+    /* Nothing may fail afterwards: the loader frees twice if a layer destroys what it has just created. */
+    if (!instance->settings.arena.failed &&
+        dm_map_insert(&instances, DM_POINTER_KEY(instance), (uintptr_t)instance))
         result = ((PFN_vkCreateInstance)resolve(NULL, "vkCreateInstance"))(&below, allocator, handle);
     if (result != VK_SUCCESS) {
+        dm_map_remove(&instances, DM_POINTER_KEY(instance));
         free_instance(instance);
         return result;
     }
@@ -178,11 +181,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo
 #define X(name) instance->next.name = (PFN_vk##name)resolve(*handle, "vk" #name);
     DM_INSTANCE_FUNCTIONS(X)
 #undef X
-    if (!dm_map_insert(&instances, DM_DISPATCH_KEY(*handle), (uintptr_t)instance)) {
-        instance->next.DestroyInstance(*handle, allocator);
-        free_instance(instance);
-        return VK_ERROR_OUT_OF_HOST_MEMORY;
-    }
+    dm_map_rekey(&instances, DM_POINTER_KEY(instance), DM_DISPATCH_KEY(*handle));
     return VK_SUCCESS;
 }
 
