@@ -16,7 +16,7 @@ static VKAPI_ATTR void VKAPI_CALL destroy_device(VkDevice handle, const VkAlloca
     dm_map_finish(&interposer->pipelines, free);
     dm_map_finish(&interposer->objects, free);
     dm_map_finish(&interposer->recorders, free);
-    interposer->next.DestroyPipeline(handle, interposer->placeholder, NULL);
+    dm_placeholders_destroy(interposer);
     interposer->next.DestroyPipelineLayout(handle, interposer->layout, NULL);
     interposer->next.DestroyDevice(handle, allocator);
     free(interposer);
@@ -107,12 +107,12 @@ bool dm_interposer_install(struct dm_device *device)
                                        .pPushConstantRanges = &interposer->range};
     if (interposer->next.CreatePipelineLayout(device->handle, &info, NULL, &interposer->layout) ==
         VK_SUCCESS) {
-        if (dm_placeholder_create(interposer) == VK_SUCCESS &&
+        if (dm_placeholders_create(interposer) == VK_SUCCESS &&
             dm_map_insert(&dm_interposers, DM_DISPATCH_KEY(device->handle), (uintptr_t)interposer)) {
             device->next.GetDeviceProcAddr = get_device_proc_addr;
             return true;
         }
-        interposer->next.DestroyPipeline(device->handle, interposer->placeholder, NULL);
+        dm_placeholders_destroy(interposer);
         interposer->next.DestroyPipelineLayout(device->handle, interposer->layout, NULL);
     }
     free(interposer);

@@ -41,7 +41,7 @@ struct dm_interposer {
      */
     VkPushConstantRange range;
     VkPipelineLayout layout;
-    VkPipeline placeholder; /* See placeholder.h. */
+    VkPipeline placeholders[2]; /* By bind point. See placeholder.h. */
 
     /* The application's objects, by handle. Command buffers are here while they are being recorded. */
     struct dm_map roomy_layouts, modules, pipelines, objects, recorders;

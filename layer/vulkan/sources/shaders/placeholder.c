@@ -9,26 +9,34 @@ enum {
     VOID,
     SIGNATURE,
     BODY,
+    COMPUTE_MAIN,
+    COMPUTE_BODY,
     BOUND,
     MAIN_NAME = 'm' | 'a' << 8 | 'i' << 16 | 'n' << 24,
 };
 
 /* clang-format off */
-static const uint32_t empty_shader[] = {
+static const uint32_t empty_shaders[] = {
     SpvMagicNumber, 0x10000, 0, BOUND, 0,
     OP(Capability, 2), SpvCapabilityShader,
     OP(MemoryModel, 3), SpvAddressingModelLogical, SpvMemoryModelGLSL450,
     OP(EntryPoint, 5), SpvExecutionModelVertex, MAIN, MAIN_NAME, 0,
+    OP(EntryPoint, 5), SpvExecutionModelGLCompute, COMPUTE_MAIN, MAIN_NAME, 0,
+    OP(ExecutionMode, 6), COMPUTE_MAIN, SpvExecutionModeLocalSize, 1, 1, 1,
     OP(TypeVoid, 2), VOID,
     OP(TypeFunction, 3), SIGNATURE, VOID,
     OP(Function, 5), VOID, MAIN, SpvFunctionControlMaskNone, SIGNATURE,
     OP(Label, 2), BODY,
     OP(Return, 1),
     OP(FunctionEnd, 1),
+    OP(Function, 5), VOID, COMPUTE_MAIN, SpvFunctionControlMaskNone, SIGNATURE,
+    OP(Label, 2), COMPUTE_BODY,
+    OP(Return, 1),
+    OP(FunctionEnd, 1),
 };
 /* clang-format on */
 
-static VkResult create_pipeline(struct dm_interposer *interposer, VkShaderModule module, VkRenderPass pass)
+static VkResult create_pipelines(struct dm_interposer *interposer, VkShaderModule module, VkRenderPass pass)
 {
     VkPipelineShaderStageCreateInfo stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                                              .stage = VK_SHADER_STAGE_VERTEX_BIT,
@@ -57,11 +65,20 @@ static VkResult create_pipeline(struct dm_interposer *interposer, VkShaderModule
         .layout = interposer->layout,
         .renderPass = pass,
     };
-    return interposer->next.CreateGraphicsPipelines(interposer->handle, VK_NULL_HANDLE, 1, &info, NULL,
-                                                    &interposer->placeholder);
+    VkResult result =
+        interposer->next.CreateGraphicsPipelines(interposer->handle, VK_NULL_HANDLE, 1, &info, NULL,
+                                                 &interposer->placeholders[VK_PIPELINE_BIND_POINT_GRAPHICS]);
+    if (result != VK_SUCCESS)
+        return result;
+    stage.stage = VK_SHADER_STAGE_COMPUTE_BIT;
+    VkComputePipelineCreateInfo compute = {.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                           .stage = stage,
+                                           .layout = interposer->layout};
+    return interposer->next.CreateComputePipelines(interposer->handle, VK_NULL_HANDLE, 1, &compute, NULL,
+                                                   &interposer->placeholders[VK_PIPELINE_BIND_POINT_COMPUTE]);
 }
 
-VkResult dm_placeholder_create(struct dm_interposer *interposer)
+VkResult dm_placeholders_create(struct dm_interposer *interposer)
 {
     /* It has no version number to go by. Shader objects brought stages without a shader. */
     const struct dm_gpu *gpu = interposer->device->gpu;
@@ -69,8 +86,8 @@ VkResult dm_placeholder_create(struct dm_interposer *interposer)
         return VK_SUCCESS;
 
     VkShaderModuleCreateInfo code = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                     .codeSize = sizeof(empty_shader),
-                                     .pCode = empty_shader};
+                                     .codeSize = sizeof(empty_shaders),
+                                     .pCode = empty_shaders};
     VkSubpassDescription subpass = {.pipelineBindPoint = VK_PIPELINE_BIND_POINT_GRAPHICS};
     VkRenderPassCreateInfo empty_pass = {
         .sType = VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO, .subpassCount = 1, .pSubpasses = &subpass};
@@ -81,9 +98,23 @@ VkResult dm_placeholder_create(struct dm_interposer *interposer)
         return result;
     result = interposer->next.CreateRenderPass(interposer->handle, &empty_pass, NULL, &pass);
     if (result == VK_SUCCESS) {
-        result = create_pipeline(interposer, module, pass);
+        result = create_pipelines(interposer, module, pass);
         interposer->next.DestroyRenderPass(interposer->handle, pass, NULL);
     }
     interposer->next.DestroyShaderModule(interposer->handle, module, NULL);
     return result;
+}
+
+void dm_placeholders_bind(const struct dm_interposer *interposer, VkCommandBuffer commands)
+{
+    for (size_t point = 0; interposer->placeholders[0] && point < DM_COUNT_OF(interposer->placeholders);
+         point++)
+        interposer->next.CmdBindPipeline(commands, (VkPipelineBindPoint)point,
+                                         interposer->placeholders[point]);
+}
+
+void dm_placeholders_destroy(const struct dm_interposer *interposer)
+{
+    for (size_t point = 0; point < DM_COUNT_OF(interposer->placeholders); point++)
+        interposer->next.DestroyPipeline(interposer->handle, interposer->placeholders[point], NULL);
 }

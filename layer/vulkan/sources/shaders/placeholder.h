@@ -1,10 +1,12 @@
 /*
- * lavapipe 22.3 crashes when a query begins after a push to a graphics stage, unless a graphics pipeline
- * has been bound. Widened pushes reach every stage, so there each command buffer starts with this pipeline.
+ * lavapipe 22.3 crashes when a query begins after a push to a stage, unless a pipeline of that kind has
+ * been bound. Widened pushes reach every stage, so there each command buffer starts with one of each kind.
  */
 #pragma once
 
 #include "layer/vulkan/sources/shaders/interposer.h"
 
-/* Sets interposer->placeholder, on a driver that needs one. */
-VkResult dm_placeholder_create(struct dm_interposer *interposer);
+/* Sets interposer->placeholders, on a driver that needs them. Destroy them also after a failure. */
+VkResult dm_placeholders_create(struct dm_interposer *interposer);
+void dm_placeholders_bind(const struct dm_interposer *interposer, VkCommandBuffer commands);
+void dm_placeholders_destroy(const struct dm_interposer *interposer);

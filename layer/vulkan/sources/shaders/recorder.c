@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "layer/vulkan/command_buffer.h"
+#include "layer/vulkan/sources/shaders/placeholder.h"
 
 static const struct dm_twin unknown = {.stages = DM_ALL_SHADER_STAGES};
 
@@ -41,8 +42,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL begin_buffer(VkCommandBuffer handle,
     forget_bindings(recorder);
     VkResult result = interposer->next.BeginCommandBuffer(handle, info);
     const struct dm_command_buffer *buffer = dm_command_buffer_find(handle);
-    if (interposer->placeholder && result == VK_SUCCESS && buffer && !buffer->is_secondary)
-        interposer->next.CmdBindPipeline(handle, VK_PIPELINE_BIND_POINT_GRAPHICS, interposer->placeholder);
+    if (result == VK_SUCCESS && buffer && !buffer->is_secondary)
+        dm_placeholders_bind(interposer, handle);
     return result;
 }
 
