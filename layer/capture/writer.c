@@ -73,8 +73,14 @@ static void *append(struct dm_writer *writer, enum dm_block_type type, size_t si
     struct dm_block_header *header;
     size_t before = backlog_bytes(writer);
     if (before > (type == DM_BLOCK_RECORDS ? BACKLOG_BYTES : 2 * BACKLOG_BYTES) ||
-        size > DM_CAPTURE_BLOCK_LIMIT || !DM_RESERVE(&blocks->words, words_for(sizeof(*header) + size)))
+        size > DM_CAPTURE_BLOCK_LIMIT)
         return NULL;
+    /* The file ends unfinished, rather than going on without a column's name or a frame. */
+    if (!DM_RESERVE(&blocks->words, words_for(sizeof(*header) + size))) {
+        dm_warn("capture has stopped: out of memory");
+        writer->failed = true;
+        return NULL;
+    }
 
     header = (void *)&blocks->words.items[blocks->last];
     if (!blocks->words.count || header->type != type || header->size + size > BLOCK_BYTES) {
@@ -189,8 +195,9 @@ static void *write_until_closed(void *argument)
         taken = writer->backlog;
         writer->backlog = emptied;
         is_last = writer->closing;
+        works = !writer->failed;
         pthread_mutex_unlock(&writer->mutex);
-        works = write_blocks(writer, &taken.strings) && write_blocks(writer, &taken.entries);
+        works = works && write_blocks(writer, &taken.strings) && write_blocks(writer, &taken.entries);
     }
     struct dm_block_header end = {DM_BLOCK_END, 0, dm_hash("", 0, DM_BLOCK_END)};
     works = works && write_bytes(writer, &end, sizeof(end));

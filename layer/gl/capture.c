@@ -89,8 +89,9 @@ static bool join_session(struct dm_gl_context *context, struct dm_error *error)
 
 static struct dm_gl_capture *state_of(struct dm_gl_context *context)
 {
-    if (context && !context->capture && dm_gl_capture_is_wanted())
-        context->capture = calloc(1, sizeof(*context->capture));
+    if (context && !context->capture && dm_gl_capture_is_wanted() &&
+        !(context->capture = calloc(1, sizeof(*context->capture))))
+        dm_session_spoil(&session);
     return context && !has_failed ? context->capture : NULL;
 }
 
@@ -123,7 +124,7 @@ static void write_record(struct dm_gl_context *context, struct dm_gl_range *rang
     record->stored.begin = range->begin;
     record->stored.end = range->end;
     record->stored.status = range->status;
-    dm_writer_record(session.writer, &record->stored, record->values);
+    dm_session_write_record(&session, capture->selection, &record->stored, record->values);
     capture->busy_time =
         (capture->busy_frame == range->frame ? capture->busy_time : 0) + range->inputs[DM_IN_TIME];
     capture->busy_frame = range->frame;
@@ -146,6 +147,8 @@ static struct record *take_record(struct dm_gl_capture *capture)
     } else if ((record = calloc(1, sizeof(*record) + session.columns.count * sizeof(record->values[0])))) {
         record->next_made = capture->made;
         capture->made = record;
+    } else {
+        dm_session_spoil(&session);
     }
     return record;
 }
@@ -214,7 +217,7 @@ static struct record *begin_record(struct dm_gl_context *context)
     record->range = (struct dm_gl_range){
         .selection = capture->selection, .frame = frame, .values = record->values, .when_done = write_record};
     if (dm_gl_range_begin(context, &record->range, false) != GL_NO_ERROR) {
-        dm_warn("some work is missing from the capture: memory ran out");
+        dm_session_spoil(&session);
         leave_frame(capture, record);
         return NULL;
     }

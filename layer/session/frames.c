@@ -55,6 +55,8 @@ void dm_session_end_frame(struct dm_session *session)
     /* Without memory the frame goes on, and takes in the next. */
     if (!session->frame_is_chosen || DM_PUSH(&session->ended_frames, session->frame))
         dm_session_begin_frame(session, stored->frame + 1, stored->end);
+    else
+        dm_session_spoil(session);
     write_frames(session, false);
 }
 

@@ -11,6 +11,7 @@ struct dm_label_stack {
     char path[DM_CAPTURE_TEXT_LIMIT + 1];
     uint16_t starts[64]; /* Where the path ended before each label. */
     uint32_t depth;      /* May pass the capacity of `starts`; deeper labels are left out of the path. */
+    uint32_t changes;
 };
 
 static inline void dm_label_push(struct dm_label_stack *stack, const char *text)
@@ -21,10 +22,12 @@ static inline void dm_label_push(struct dm_label_stack *stack, const char *text)
         snprintf(stack->path + length, sizeof(stack->path) - length, "%s%s", stack->depth ? "/" : "", text);
     }
     stack->depth++;
+    stack->changes++;
 }
 
 static inline void dm_label_pop(struct dm_label_stack *stack)
 {
+    stack->changes++;
     if (stack->depth && --stack->depth < DM_COUNT_OF(stack->starts))
         stack->path[stack->starts[stack->depth]] = '\0';
 }

@@ -135,6 +135,20 @@ bool dm_session_open(struct dm_session *session, const struct dm_settings *setti
     return session->writer;
 }
 
+void dm_session_spoil(struct dm_session *session)
+{
+    dm_warn("the rest of the capture is flagged invalid: memory ran out");
+    session->is_spoiled = true;
+}
+
+void dm_session_write_record(struct dm_session *session, const struct dm_selection *selection,
+                             struct dm_capture_record *record, union dm_value *values)
+{
+    record->status |= session->is_spoiled ? DM_STATUS_INVALID : 0;
+    dm_selection_set_status(selection, values, record->status);
+    dm_writer_record(session->writer, record, values);
+}
+
 void dm_session_finish(struct dm_session *session)
 {
     if (session->writer) {

@@ -35,6 +35,7 @@ struct dm_session {
     _Atomic bool is_armed; /* A frame within the lead may be captured. */
     _Atomic bool is_over;  /* No later frame will be. */
     _Atomic bool frame_is_chosen;
+    _Atomic bool is_spoiled;
     _Atomic uint64_t submit_time, present_time, wait_time;
 
     struct dm_pending_frame frame;
@@ -64,6 +65,13 @@ bool dm_session_open(struct dm_session *session, const struct dm_settings *setti
                      struct dm_error *error);
 /* Also takes a session that failed. */
 void dm_session_finish(struct dm_session *session);
+
+/* Memory ran out for a note of work, a label or a frame, so every later record is flagged invalid. No lock.
+ */
+__attribute__((cold)) void dm_session_spoil(struct dm_session *session);
+/* `record->status` goes into the status column too. */
+void dm_session_write_record(struct dm_session *session, const struct dm_selection *selection,
+                             struct dm_capture_record *record, union dm_value *values);
 
 /* Whether a step's source needs several passes, so that the step runs only in some frames. */
 bool dm_step_rotates(const struct dm_selection *selection, const struct dm_step *step);

@@ -94,11 +94,13 @@ bool dm_execution_add(struct dm_execution *execution, struct dm_recording *recor
 
 bool dm_execution_capture(struct dm_device *device, struct dm_queue *queue, struct dm_execution *execution)
 {
-    const char *labels = dm_records_queue_labels(queue)->path;
-    size_t size = strlen(labels) + 1;
+    const struct dm_label_stack *labels = dm_records_queue_labels(queue);
+    size_t size = strlen(labels->path) + 1;
     if (!DM_RESERVE(&execution->queue_labels, size))
         return false;
-    memcpy(execution->queue_labels.items, labels, size);
+    memcpy(execution->queue_labels.items, labels->path, size);
+    execution->innermost_queue_label = (uint32_t)(dm_label_innermost(labels) - labels->path);
+    execution->queue_label_changes = labels->changes;
     dm_frames_join(device->capture, execution);
     if (!execution->is_captured || !(dm_capture_family_needs(device, queue->family) & DM_INPUT(DM_IN_TIME)))
         return true;

@@ -29,6 +29,7 @@ struct dm_execution {
     uint32_t frame;
     struct dm_slot begin_time, end_time;
     DM_ARRAY(char) queue_labels;
+    uint32_t innermost_queue_label, queue_label_changes;
 
     uint64_t seen_done_at; /* 0 until the host has seen it. */
     bool is_harvested;

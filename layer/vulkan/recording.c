@@ -55,7 +55,7 @@ void dm_recording_release(struct dm_recording *recording)
     recording->ranges.count = recording->segments.count = recording->runs.count = recording->children.count =
         0;
     recording->words = recording->host_read_channels = 0;
-    recording->has_multiview = recording->has_lost_marks = false;
+    recording->has_multiview = recording->has_uncaptured_child = false;
     recording->marks.count = recording->text.count = 0;
     recording->name = 0;
 

@@ -94,7 +94,7 @@ struct dm_recording {
     DM_ARRAY(struct dm_mark) marks;
     DM_ARRAY(char) text;
     _Atomic uint32_t name; /* The command buffer's, which may be given at any time. */
-    bool has_lost_marks;
+    bool has_uncaptured_child;
     uint32_t words;              /* Of all its used slots. */
     uint32_t host_read_channels; /* Those whose slots it has and only the host can read. */
     bool has_multiview;

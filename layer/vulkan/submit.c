@@ -265,7 +265,8 @@ static VkResult submit_batches(VkQueue handle, struct dm_batches batches, VkFenc
     uint64_t began = dm_now();
     warn_of_uncaptured(device->capture, &batches);
     VkResult result = submit_measured(device, handle, batches, fence);
-    dm_frames_submitted(device->capture, &batches, began);
+    if (result == VK_SUCCESS)
+        dm_frames_submitted(device->capture, &batches, began);
     return result;
 }
 

@@ -54,6 +54,64 @@ static void every_kind_of_queue_is_captured(void **state)
     assert_int_equal(captured.frames.items[0].gpu_time, 2 * 5 * MOCK_NANOSECONDS_PER_UNIT);
 }
 
+static void a_queue_label_ends_a_record(void **state)
+{
+    struct app *app = *state;
+    struct scene scene = {0};
+    capture_start(app, &scene, "label", (struct options){.no_extension = true});
+    submit_on(app, &scene, 0, 3);
+    submit_on(app, &scene, 0, 5);
+    capture_read(app);
+    assert_int_equal(captured.rows.count, 2);
+    for (uint32_t row = 0; row < 2; row++) {
+        assert_string_equal(text(captured.rows.items[row].record.name), "async");
+        assert_int_equal(cell(row, "cs.invocations"), row ? 2 * 5 : 2 * 3);
+    }
+}
+
+/* Each has a quad in a label, then one outside it. */
+static void capture_two_secondaries(struct app *app, struct scene *scene)
+{
+    setenv("DRAWMETER_COUNTERS", "gpu.time", 1);
+    capture_start(app, scene, "label", (struct options){.no_extension = true});
+    VkCommandBuffer commands = commands_allocate(app, app->command_pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+    VkCommandBuffer secondaries[] = {scene_secondary(scene), scene_secondary(scene)};
+    for (int i = 0; i < 2; i++) {
+        begin_label(app, secondaries[i], "inner");
+        scene_draw(scene, secondaries[i], 1);
+        end_label(app, secondaries[i]);
+        scene_draw(scene, secondaries[i], 1);
+        OK(vkEndCommandBuffer(secondaries[i]));
+    }
+    OK(vkBeginCommandBuffer(commands,
+                            &(VkCommandBufferBeginInfo){VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO}));
+    scene_begin(scene, commands, VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT);
+    vkCmdExecuteCommands(commands, 2, secondaries);
+    scene_end(scene, commands);
+    OK(vkEndCommandBuffer(commands));
+    end_frame(app, 1, &commands);
+    capture_read(app);
+    /* The first is the pass's beginning. */
+    assert_int_equal(captured.rows.count, 5);
+}
+
+static void time_stays_with_its_label_between_secondaries(void **state)
+{
+    capture_two_secondaries(*state, &(struct scene){.has_single_use_secondaries = true});
+    for (uint32_t row = 0; row < 5; row++) {
+        assert_int_equal(cell(row, "gpu.time"), row ? 6 * MOCK_NANOSECONDS_PER_UNIT : 0);
+        assert_int_equal(cell(row, "status"), 0);
+    }
+}
+
+static void time_that_may_have_moved_is_flagged(void **state)
+{
+    capture_two_secondaries(*state, &(struct scene){0});
+    assert_int_equal(column_sum("gpu.time"), 4 * 6 * MOCK_NANOSECONDS_PER_UNIT);
+    for (uint32_t row = 0; row < 5; row++)
+        assert_int_equal(cell(row, "status"), DM_STATUS_PARTIAL);
+}
+
 static void memory_is_flat_over_a_long_run(void **state)
 {
     struct app *app = *state;
@@ -85,6 +143,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CAPTURE_TEST(every_kind_of_queue_is_captured),
+        CAPTURE_TEST(a_queue_label_ends_a_record),
+        CAPTURE_TEST(time_stays_with_its_label_between_secondaries),
+        CAPTURE_TEST(time_that_may_have_moved_is_flagged),
         CAPTURE_TEST(memory_is_flat_over_a_long_run),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -10,13 +10,18 @@ static enum dm_granularity granularity(const struct dm_command_buffer *buffer)
     return buffer->device->capture->session.per;
 }
 
+static void spoil(const struct dm_command_buffer *buffer)
+{
+    dm_session_spoil(&buffer->device->capture->session);
+}
+
 static DM_ALWAYS_INLINE void add_mark(struct dm_command_buffer *buffer, struct dm_mark mark)
 {
     struct dm_recording *recording = buffer->recording;
     if (DM_RESERVE_ONE(&recording->marks))
         recording->marks.items[recording->marks.count++] = mark;
     else
-        recording->has_lost_marks = true;
+        spoil(buffer);
 }
 
 /* Between actions, capture per draw counts nothing. */
@@ -35,15 +40,19 @@ static DM_ALWAYS_INLINE void cut(struct dm_command_buffer *buffer, bool wants_ti
     if (dm_piece_cut(buffer, is_timed, next_needs))
         add_mark(buffer, mark);
     else
-        buffer->recording->has_lost_marks = true;
+        spoil(buffer);
 }
 
-/* With no work yet there is nothing to time, and a resumed pass may follow, which forbids a timestamp. */
+/*
+ * With no work yet there is nothing to time, and a resumed pass may follow, which forbids a timestamp. But a
+ * secondary inside a pass begins by timing what its primary could not.
+ */
 static void cut_after_work(struct dm_command_buffer *buffer)
 {
     enum dm_granularity per = granularity(buffer);
     bool wants_time = per == DM_PER_LABEL || (per == DM_PER_PASS && !buffer->is_in_render_pass);
-    cut(buffer, wants_time && buffer->piece_has_work, resting_needs(buffer),
+    bool continues_pass = buffer->is_in_render_pass && !buffer->recording->marks.count;
+    cut(buffer, wants_time && (buffer->piece_has_work || continues_pass), resting_needs(buffer),
         (struct dm_mark){.type = DM_MARK_PIECE});
 }
 
@@ -71,9 +80,12 @@ void dm_marks_begin(struct dm_command_buffer *buffer, uint32_t family, VkCommand
     /* One that can be resubmitted may be wanted at any later time. */
     bool is_wanted = usage & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT ? capture->session.is_armed
                                                                          : !capture->session.is_over;
-    if (!is_wanted || !dm_family_can_execute(device, family) ||
-        !(buffer->recording = dm_recording_acquire(device)))
+    if (!is_wanted || !dm_family_can_execute(device, family))
         return;
+    if (!(buffer->recording = dm_recording_acquire(device))) {
+        spoil(buffer);
+        return;
+    }
 
     buffer->capture_needs = dm_capture_family_needs(device, family);
     if (buffer->is_simultaneous && (buffer->is_secondary || has_several_queues(device, family) ||
@@ -81,14 +93,19 @@ void dm_marks_begin(struct dm_command_buffer *buffer, uint32_t family, VkCommand
         stop_measuring(buffer);
     buffer->is_captured = dm_piece_begin(buffer, resting_needs(buffer));
     buffer->is_captured_per_draw = buffer->is_captured && granularity(buffer) == DM_PER_DRAW;
-    buffer->recording->has_lost_marks = !buffer->is_captured;
+    if (!buffer->is_captured)
+        spoil(buffer);
     buffer->recording->name =
         dm_name_of(capture, VK_OBJECT_TYPE_COMMAND_BUFFER, DM_POINTER_KEY(buffer->handle));
 }
 
 void dm_marks_end(struct dm_command_buffer *buffer)
 {
-    cut(buffer, false, 0, (struct dm_mark){.type = DM_MARK_PIECE});
+    /* The next secondary may begin with a label or a pass, and no timestamp can go between the two. */
+    if (buffer->is_secondary)
+        cut_after_work(buffer);
+    else
+        cut(buffer, false, 0, (struct dm_mark){.type = DM_MARK_PIECE});
 }
 
 void dm_marks_cut_before_action(struct dm_command_buffer *buffer, enum dm_command_class class)
@@ -168,15 +185,15 @@ void dm_marks_before_secondary(struct dm_command_buffer *buffer, const struct dm
     if (!secondary->is_captured) {
         dm_piece(buffer)->partial |= buffer->capture_needs & DM_MEASURED_NEEDS;
         buffer->piece_has_work = true;
-        buffer->recording->has_lost_marks |= granularity(buffer) == DM_PER_DRAW;
+        buffer->recording->has_uncaptured_child |= granularity(buffer) == DM_PER_DRAW;
         return;
     }
     add_mark(buffer, (struct dm_mark){.type = DM_MARK_SECONDARY, .index = buffer->recording->children.count});
     /* The secondary's own pieces count its commands. */
     for (int i = 0; i < DM_TALLY_COUNT; i++)
         dm_piece(buffer)->tally[i] += secondary->tally[i];
-    /* Its last stretch has no timestamp yet. */
-    buffer->piece_has_work = !buffer->is_barred;
+    /* One that can hold no timestamp needs ours after it. */
+    buffer->piece_has_work = secondary->capture_misses;
 }
 
 void dm_marks_label(struct dm_command_buffer *buffer, const char *text)
@@ -190,7 +207,7 @@ void dm_marks_label(struct dm_command_buffer *buffer, const char *text)
     }
     uint32_t length = (uint32_t)strnlen(text, DM_CAPTURE_TEXT_LIMIT);
     if (!DM_RESERVE(&recording->text, length + 1)) {
-        recording->has_lost_marks = true;
+        spoil(buffer);
         return;
     }
     add_mark(buffer, (struct dm_mark){.type = DM_MARK_LABEL_BEGIN, .index = recording->text.count});

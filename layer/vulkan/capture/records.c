@@ -14,6 +14,7 @@ struct dm_records {
     struct dm_label_stack queue_labels, labels;
     uint32_t label;        /* The whole path's string, */
     bool label_is_current; /* unless a label has begun or ended since. */
+    uint32_t queue_label_changes;
 
     bool has_frame;
     uint32_t frame;
@@ -37,6 +38,7 @@ struct walk {
     struct dm_records *records;
     enum dm_granularity per;
     bool is_captured, is_timed;
+    bool owes_time; /* Some work has run since the last timestamp. */
     uint64_t first_ticks, first_time;
     uint64_t span_begin, cursor; /* Ticks: the open record has not yet been given the time between these. */
 };
@@ -112,8 +114,7 @@ static void write_record(const struct dm_device *device, struct dm_records *reco
         return;
     DM_EACH (step, &records->steps)
         records->record.status |= dm_step_evaluate(*step, records->values);
-    dm_selection_set_status(records->selection, records->values, records->record.status);
-    dm_writer_record(device->writer, &records->record, records->values);
+    dm_session_write_record(&device->capture->session, records->selection, &records->record, records->values);
     clear_record(records);
 }
 
@@ -165,11 +166,22 @@ static void settle_span(struct walk *walk)
     walk->span_begin = walk->cursor;
 }
 
+static void flag_owed_time(const struct walk *walk)
+{
+    if (!walk->owes_time)
+        return;
+    DM_EACH (step, &walk->records->steps)
+        dm_flag_span(walk->device, *step, DM_STATUS_PARTIAL);
+}
+
 static void end_record(struct walk *walk)
 {
     if (walk->is_captured && walk->records->has_work) {
         settle_span(walk);
+        /* The time that this record lacks goes to the next. */
+        flag_owed_time(walk);
         write_record(walk->device, walk->records);
+        flag_owed_time(walk);
     }
 }
 
@@ -212,10 +224,20 @@ static void add_piece(struct walk *walk, const struct dm_part *part, const struc
         dm_add_counts(walk->reading, part, piece, passes, *step);
 }
 
-static void advance(struct walk *walk, const struct dm_part *part, const struct dm_range *piece)
+static const char *innermost_label(const struct walk *walk)
 {
+    const struct dm_execution *execution = walk->reading->execution;
+    return walk->records->labels.depth ? dm_label_innermost(&walk->records->labels)
+                                       : execution->queue_labels.items + execution->innermost_queue_label;
+}
+
+static void advance(struct walk *walk, const struct dm_part *part, const struct dm_mark *mark)
+{
+    const struct dm_range *piece = &part->recording->ranges.items[mark->index];
     if (piece->end_time.views)
         walk->cursor = dm_read_timestamp(walk->reading, part, piece->end_time);
+    walk->owes_time = !piece->end_time.views &&
+                      (walk->owes_time || mark->has_work || piece->invalid & DM_INPUT(DM_IN_TIME));
 }
 
 /* The record stays open until the next action, so that it can take the frame's last commands. */
@@ -234,8 +256,9 @@ static void visit_action(struct walk *walk, const struct dm_part *part, const st
 
     const struct dm_range *piece = &part->recording->ranges.items[mark->index];
     add_piece(walk, part, piece, first_pass);
+    flag_owed_time(walk);
     walk->span_begin = walk->cursor;
-    advance(walk, part, piece);
+    advance(walk, part, mark);
     settle_span(walk);
 }
 
@@ -244,7 +267,7 @@ static void visit_piece(struct walk *walk, const struct dm_part *part, const str
 {
     struct dm_records *records = walk->records;
     const struct dm_range *piece = &part->recording->ranges.items[mark->index];
-    advance(walk, part, piece);
+    advance(walk, part, mark);
     if (walk->per == DM_PER_DRAW) {
         for (int i = 0; i < DM_TALLY_COUNT; i++)
             records->carried[i] += piece->tally[i];
@@ -255,7 +278,7 @@ static void visit_piece(struct walk *walk, const struct dm_part *part, const str
         return;
     if (walk->per == DM_PER_LABEL)
         identify(walk, part->recording, DM_RECORD_LABEL,
-                 dm_writer_string(walk->device->writer, dm_label_innermost(&records->labels)));
+                 dm_writer_string(walk->device->writer, innermost_label(walk)));
     else
         identify(walk, part->recording, walk->per == DM_PER_FRAME ? DM_RECORD_FRAME : DM_RECORD_OTHER, 0);
 }
@@ -292,9 +315,8 @@ static void visit_label(struct walk *walk, const struct dm_part *part, const str
 /* A part's children follow it, in the order in which it adopted them. */
 static void visit_part(struct walk *walk, const struct dm_part *part)
 {
-    if (part->recording->has_lost_marks && walk->is_captured)
-        dm_warn(
-            "some work is missing from the capture: memory ran out, or it was recorded before capture began");
+    if (part->recording->has_uncaptured_child && walk->is_captured)
+        dm_warn("some work is missing from the capture: it was recorded before capture began");
     uint64_t first_pass = walk->records->passes_ever;
     DM_EACH (mark, &part->recording->marks) {
         if (mark->type == DM_MARK_SECONDARY)
@@ -340,6 +362,9 @@ void dm_records_harvest(struct dm_reading *reading, struct dm_queue *queue)
     };
     if (walk.is_captured && (!records->has_frame || records->frame != execution->frame))
         begin_frame(device, queue, execution->frame);
+    if (walk.per == DM_PER_LABEL && records->queue_label_changes != execution->queue_label_changes)
+        write_record(device, records);
+    records->queue_label_changes = execution->queue_label_changes;
     if (walk.is_timed)
         start_clock(&walk, execution);
 
