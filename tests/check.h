@@ -25,6 +25,12 @@
 #define fail_msg(...) (printf(__VA_ARGS__), abort())
 #endif
 
+static inline uint64_t number_in(const char *variable, uint64_t otherwise)
+{
+    const char *text = getenv(variable);
+    return text ? strtoull(text, NULL, 10) : otherwise;
+}
+
 /* scripts/test collects these lines. */
 #define skip_unless(condition, reason) \
     do { \

@@ -17,14 +17,14 @@ struct mock_driver {
     bool has_native_counters; /* alpha, beta and gamma, worth 100, 200 and 300 plus the work; beta in pass 1.
                                */
     bool is_tiler, has_future_command, can_calibrate;
+    uint32_t extra_graphics_queues;
     uint64_t first_tick;
     _Atomic bool lock_is_busy, is_lost, is_paused;
     _Atomic bool drops_work; /* As after a GPU reset: nothing runs, yet fences signal and no call fails. */
 
     /* Read by tests. */
     _Atomic int objects, timeline_semaphores, lock_holders, barriers, submits, submitted_buffers;
-    bool saw_unknown_structure, saw_extension, saw_feature_structure;
-    _Atomic bool saw_pass_structure;
+    _Atomic bool saw_unknown_structure, saw_extension, saw_feature_structure, saw_pass_structure;
 };
 
 /* Defined by the test program, which exports it. */

@@ -1,4 +1,4 @@
-/* The mock driver's queues, which run commands, and everything that waits for them. One device at a time. */
+/* The mock driver's queues, which run commands, and everything that waits for them. */
 #include <pthread.h>
 
 #include "base/thread.h"
@@ -6,19 +6,20 @@
 
 struct batch {
     struct batch *next;
-    struct object *wait, *signal, *fence, *buffers[16];
+    struct object *wait, *signal, *fence, *buffers[64];
     uint64_t wait_value, signal_value;
     uint32_t count, pass;
 };
 
-static struct queue {
+struct queue {
     pthread_t thread;
     struct batch *first;
-    uint64_t work;
-} queues[MOCK_QUEUES];
+    struct work work;
+    bool is_stopping;
+};
+
 static pthread_mutex_t mutex;
 static pthread_cond_t changed;
-static bool is_stopping;
 
 /* Tests change `mock` without the mutex, hence the time limit. */
 static void pause_briefly(void)
@@ -33,25 +34,37 @@ static VkResult leave(VkResult result)
     return mock.is_lost ? VK_ERROR_DEVICE_LOST : result;
 }
 
+static uint64_t total(struct work work)
+{
+    return work.drawn + work.dispatched;
+}
+
 static void copy_query(const struct object *pool, const struct query *query, uint64_t *out)
 {
     const uint32_t absent = 0x18 | 0x300;
     if (!query->done)
         abort(); /* A real GPU would wait for ever. */
     if (!pool->queries.pipelineStatistics)
-        *out = query->values[0];
+        *out = pool->queries.queryType == VK_QUERY_TYPE_TIMESTAMP ? query->ticks : query->values[0].drawn;
     for (uint32_t bit = 1; bit <= pool->queries.pipelineStatistics; bit *= 2) {
+        bool is_compute = bit == VK_QUERY_PIPELINE_STATISTIC_COMPUTE_SHADER_INVOCATIONS_BIT;
         if (pool->queries.pipelineStatistics & bit)
-            *out++ = bit & absent ? 777 : query->values[0];
+            *out++ = bit & absent ? 777 : is_compute ? query->values[0].dispatched : query->values[0].drawn;
     }
 }
 
 static void run(struct queue *queue, const struct command *command, uint32_t batch_pass)
 {
-    struct query *query = command->pool ? &command->pool->query[command->first] : NULL;
+    struct query *query =
+        command->pool && command->pool->query ? &command->pool->query[command->first] : NULL;
     uint32_t pass = command->pool && command->pool->counter_count ? batch_pass : 0;
-    if (command->operation == WORK) {
-        queue->work += command->count;
+    if (command->operation == DRAW) {
+        queue->work.drawn += command->count;
+    } else if (command->operation == DISPATCH) {
+        queue->work.dispatched += command->count;
+    } else if (command->operation == EXECUTE && command->pool) {
+        DM_EACH (inner, &command->pool->commands)
+            run(queue, inner, batch_pass);
     } else if (command->operation == COPY) {
         memcpy(command->to, command->from, command->value);
     } else if (command->operation == FILL) {
@@ -67,9 +80,9 @@ static void run(struct queue *queue, const struct command *command, uint32_t bat
     } else if (command->operation == BEGIN) {
         query->start = queue->work;
     } else {
-        query->values[pass] = command->operation == END
-                                  ? queue->work - query->start
-                                  : (mock.first_tick + queue->work * 1000) % (UINT64_C(1) << 36);
+        query->values[pass] = (struct work){queue->work.drawn - query->start.drawn,
+                                            queue->work.dispatched - query->start.dispatched};
+        query->ticks = (mock.first_tick + total(queue->work) * 1000) % (UINT64_C(1) << 36);
         query->done |= 1U << pass;
     }
 }
@@ -88,7 +101,7 @@ static void *serve(void *argument)
 {
     struct queue *queue = argument;
     pthread_mutex_lock(&mutex);
-    while (!is_stopping) {
+    while (!queue->is_stopping) {
         struct batch *batch = queue->first;
         if (!batch || mock.is_paused || mock.is_lost ||
             (batch->wait && batch->wait->value < batch->wait_value)) {
@@ -117,31 +130,34 @@ static void *serve(void *argument)
 
 void mock_start_queues(struct object *device)
 {
-    is_stopping = false;
-    for (int i = 0; i < MOCK_QUEUES && DM_PUSH(&device->children, mock_object()); i++) {
-        device->children.items[i]->value = (uint64_t)i;
-        queues[i] = (struct queue){0};
-        pthread_create(&queues[i].thread, NULL, serve, &queues[i]);
+    for (uint32_t i = 0; i < 4 + mock.extra_graphics_queues && DM_PUSH(&device->children, mock_object());
+         i++) {
+        struct queue *queue = device->children.items[i]->queue = calloc(1, sizeof(*queue));
+        pthread_create(&queue->thread, NULL, serve, queue);
     }
 }
 
 void mock_stop_queues(struct object *device)
 {
     pthread_mutex_lock(&mutex);
-    is_stopping = true;
+    DM_EACH (child, &device->children)
+        (*child)->queue->is_stopping = true;
     leave(VK_SUCCESS);
-    for (int i = 0; i < MOCK_QUEUES; i++) {
-        pthread_join(queues[i].thread, NULL);
-        for (struct batch *batch = queues[i].first, *next; batch; batch = next) {
+    DM_EACH (child, &device->children) {
+        struct queue *queue = (*child)->queue;
+        pthread_join(queue->thread, NULL);
+        for (struct batch *batch = queue->first, *next; batch; batch = next) {
             next = batch->next;
             free(batch);
         }
+        free(queue);
     }
 }
 
 static void get_queue(VkDevice device, uint32_t family, uint32_t index, VkQueue *queue)
 {
-    *queue = (VkQueue)OBJECT(device)->children.items[family ? family + 1 : index];
+    *queue =
+        (VkQueue)OBJECT(device)->children.items[family ? family + 1 + mock.extra_graphics_queues : index];
 }
 
 static void describe(struct batch *batch, const VkSubmitInfo *info)
@@ -150,8 +166,9 @@ static void describe(struct batch *batch, const VkSubmitInfo *info)
         mock_find(info, VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO);
     const VkPerformanceQuerySubmitInfoKHR *pass =
         mock_find(info, VK_STRUCTURE_TYPE_PERFORMANCE_QUERY_SUBMIT_INFO_KHR);
-    mock.saw_pass_structure |= pass != NULL;
-    mock.submitted_buffers += (int)info->commandBufferCount;
+    if (pass)
+        mock.saw_pass_structure = true;
+    ADD_RELAXED(mock.submitted_buffers, (int)info->commandBufferCount);
     batch->pass = pass ? pass->counterPassIndex : 0;
     batch->wait = info->waitSemaphoreCount ? OBJECT(*info->pWaitSemaphores) : NULL;
     batch->signal = info->signalSemaphoreCount ? OBJECT(*info->pSignalSemaphores) : NULL;
@@ -164,11 +181,9 @@ static void describe(struct batch *batch, const VkSubmitInfo *info)
 
 static VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo *infos, VkFence fence)
 {
-    if (fault_is_due())
-        return VK_ERROR_OUT_OF_DEVICE_MEMORY;
     pthread_mutex_lock(&mutex);
-    mock.submits++;
-    struct batch **end = &queues[OBJECT(queue)->value].first;
+    ADD_RELAXED(mock.submits, 1);
+    struct batch **end = &OBJECT(queue)->queue->first;
     while (*end)
         end = &(*end)->next;
     for (uint32_t i = 0; i <= count; i++, end = &(*end)->next) {
@@ -181,14 +196,20 @@ static VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo *infos,
     return leave(VK_SUCCESS);
 }
 
-static VkResult wait_idle(VkDevice device)
+static VkResult wait_for_queue(VkQueue queue)
 {
     pthread_mutex_lock(&mutex);
-    for (int i = 0; i < MOCK_QUEUES; i++) {
-        while (queues[i].first && !mock.is_lost)
-            pause_briefly();
-    }
+    while (OBJECT(queue)->queue->first && !mock.is_lost)
+        pause_briefly();
     return leave(VK_SUCCESS);
+}
+
+static VkResult wait_idle(VkDevice device)
+{
+    VkResult result = VK_SUCCESS;
+    DM_EACH (queue, &OBJECT(device)->children)
+        result = wait_for_queue((VkQueue)*queue);
+    return result;
 }
 
 static VkResult wait_fence(VkDevice device, uint32_t count, const VkFence *fences, VkBool32 all,
@@ -203,15 +224,11 @@ static VkResult wait_fence(VkDevice device, uint32_t count, const VkFence *fence
 static VkResult fence_status(VkDevice device, VkFence fence)
 {
     pthread_mutex_lock(&mutex);
-    return leave(fault_is_due()         ? VK_ERROR_OUT_OF_HOST_MEMORY
-                 : OBJECT(fence)->value ? VK_SUCCESS
-                                        : VK_NOT_READY);
+    return leave(OBJECT(fence)->value ? VK_SUCCESS : VK_NOT_READY);
 }
 
 static VkResult set_value(struct object *object, uint64_t value)
 {
-    if (fault_is_due())
-        return VK_ERROR_OUT_OF_DEVICE_MEMORY;
     pthread_mutex_lock(&mutex);
     object->value = value;
     return leave(VK_SUCCESS);
@@ -250,11 +267,11 @@ static VkResult native_results(VkDevice device, VkQueryPool handle, uint32_t fir
     VkPerformanceCounterResultKHR *results = data;
     for (uint32_t i = 0; query->done == needed && i < pool->counter_count; i++) {
         if (pool->counters[i] == 0)
-            results[i].uint64 = 100 + query->values[0];
+            results[i].uint64 = 100 + total(query->values[0]);
         else if (pool->counters[i] == 1)
-            results[i].uint32 = 200 + (uint32_t)query->values[1];
+            results[i].uint32 = 200 + (uint32_t)total(query->values[1]);
         else
-            results[i].float64 = 300 + (double)query->values[0];
+            results[i].float64 = 300 + (double)total(query->values[0]);
     }
     return leave(query->done == needed ? VK_SUCCESS : VK_NOT_READY);
 }
@@ -276,6 +293,7 @@ static void release_lock(VkDevice device)
 const struct dm_hook mock_gpu_functions[] = {
     DM_HOOK(GetDeviceQueue, get_queue),
     DM_HOOK(QueueSubmit, submit),
+    DM_HOOK(QueueWaitIdle, wait_for_queue),
     DM_HOOK(DeviceWaitIdle, wait_idle),
     DM_HOOK(WaitForFences, wait_fence),
     DM_HOOK(GetFenceStatus, fence_status),

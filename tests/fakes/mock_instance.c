@@ -103,7 +103,8 @@ static void features(VkPhysicalDevice gpu, VkPhysicalDeviceFeatures *out)
     *out = (VkPhysicalDeviceFeatures){.geometryShader = 1,
                                       .tessellationShader = 1,
                                       .occlusionQueryPrecise = 1,
-                                      .pipelineStatisticsQuery = 1};
+                                      .pipelineStatisticsQuery = 1,
+                                      .inheritedQueries = 1};
 }
 
 static void features2(VkPhysicalDevice gpu, VkPhysicalDeviceFeatures2 *out)
@@ -122,7 +123,10 @@ static void features2(VkPhysicalDevice gpu, VkPhysicalDeviceFeatures2 *out)
 static void families(VkPhysicalDevice gpu, uint32_t *count, VkQueueFamilyProperties *out)
 {
     const VkQueueFamilyProperties all[] = {
-        {VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT, 2, 36, {1, 1, 1}},
+        {VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT,
+         2 + mock.extra_graphics_queues,
+         36,
+         {1, 1, 1}},
         {VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT, 1, 36, {1, 1, 1}},
         {VK_QUEUE_TRANSFER_BIT, 1, 36, {1, 1, 1}},
     };
@@ -183,8 +187,6 @@ static void passes(VkPhysicalDevice gpu, const VkQueryPoolPerformanceCreateInfoK
 static VkResult create_device(VkPhysicalDevice gpu, const VkDeviceCreateInfo *info,
                               const VkAllocationCallbacks *allocator, VkDevice *handle)
 {
-    if (fault_is_due())
-        return VK_ERROR_OUT_OF_HOST_MEMORY;
     mock.saw_unknown_structure = mock_find(info->pNext, MOCK_UNKNOWN_STRUCTURE);
     mock.saw_feature_structure =
         mock_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR);
@@ -243,11 +245,12 @@ static PFN_vkVoidFunction device_function(VkDevice device, const char *name)
                 return entry->function;
         }
     }
-    static const char ignored[] = " vkGetPhysicalDeviceSparseImageFormatProperties vkBindImageMemory "
-                                  "vkUpdateDescriptorSets vkUnmapMemory vkEnumeratePhysicalDeviceGroups"
-                                  " vkCmdBindPipeline vkCmdBindDescriptorSets vkCmdPushConstants "
-                                  "vkCmdBeginRenderPass vkCmdEndRenderPass"
-                                  " vkEndCommandBuffer vkResetCommandBuffer ";
+    static const char ignored[] =
+        " vkGetPhysicalDeviceSparseImageFormatProperties vkBindImageMemory "
+        "vkUpdateDescriptorSets vkUnmapMemory vkEnumeratePhysicalDeviceGroups"
+        " vkCmdBindPipeline vkCmdBindDescriptorSets vkCmdPushConstants "
+        "vkCmdBeginRenderPass vkCmdEndRenderPass"
+        " vkCmdNextSubpass vkEndCommandBuffer vkResetCommandBuffer vkResetCommandPool ";
     char word[256];
     snprintf(word, sizeof(word), " %s ", name);
     bool is_future = mock.has_future_command && !strcmp(name, "vkCmdDrawFromTheFutureEXT");

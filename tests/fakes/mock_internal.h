@@ -10,18 +10,22 @@
 
 #include <vulkan/vk_icd.h>
 
-enum {
-    MOCK_QUEUES = 4
+/* Units of work. */
+struct work {
+    uint64_t drawn, dispatched;
 };
 
 struct query {
     unsigned done; /* A bit per pass. */
-    uint64_t start, values[2];
+    struct work start, values[2];
+    uint64_t ticks;
 };
 
 struct command {
     enum {
-        WORK,
+        DRAW,
+        DISPATCH,
+        EXECUTE,
         BEGIN,
         END,
         TIMESTAMP,
@@ -30,7 +34,7 @@ struct command {
         COPY,
         FILL
     } operation;
-    struct object *pool;
+    struct object *pool; /* Or a secondary. */
     uint32_t first, count;
     uint64_t value;
     char *to;
@@ -43,6 +47,7 @@ struct object {
     char *bytes;    /* Memory; a buffer's view of it. */
     uint64_t value; /* A buffer's size, a fence's or a semaphore's state. */
     bool is_timeline;
+    struct queue *queue;
     VkQueryPoolCreateInfo queries;
     struct query *query;
     uint32_t counters[3], counter_count;

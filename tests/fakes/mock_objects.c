@@ -5,7 +5,7 @@ struct object *mock_object(void)
 {
     struct object *object = calloc(1, sizeof(*object));
     set_loader_magic_value(object);
-    mock.objects++;
+    ADD_RELAXED(mock.objects, 1);
     return object;
 }
 
@@ -19,14 +19,14 @@ void mock_free(struct object *object)
     free(object->commands.items);
     free(object->query);
     free(object);
-    mock.objects--;
+    ADD_RELAXED(mock.objects, -1);
 }
 
 static VkResult create(VkDevice device, const void *info, const VkAllocationCallbacks *allocator,
                        struct object **handle)
 {
-    *handle = fault_is_due() ? NULL : mock_object();
-    return *handle ? VK_SUCCESS : VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    *handle = mock_object();
+    return VK_SUCCESS;
 }
 
 static void destroy(VkDevice device, struct object *object, const VkAllocationCallbacks *allocator)
@@ -44,8 +44,7 @@ static VkResult create_buffer(VkDevice device, const VkBufferCreateInfo *info,
                               const VkAllocationCallbacks *allocator, struct object **handle)
 {
     VkResult result = create(device, info, allocator, handle);
-    if (*handle)
-        (*handle)->value = info->size;
+    (*handle)->value = info->size;
     return result;
 }
 
@@ -58,8 +57,7 @@ static VkResult allocate_memory(VkDevice device, const VkMemoryAllocateInfo *inf
                                 const VkAllocationCallbacks *allocator, struct object **handle)
 {
     VkResult result = create(device, info, allocator, handle);
-    if (*handle)
-        (*handle)->bytes = memset(malloc(info->allocationSize), 0x5a, info->allocationSize);
+    (*handle)->bytes = memset(malloc(info->allocationSize), 0x5a, info->allocationSize);
     return result;
 }
 
@@ -72,23 +70,22 @@ static void free_memory(VkDevice device, struct object *memory, const VkAllocati
 static VkResult bind_memory(VkDevice device, VkBuffer buffer, VkDeviceMemory memory, VkDeviceSize offset)
 {
     OBJECT(buffer)->bytes = OBJECT(memory)->bytes + offset;
-    return fault_is_due() ? VK_ERROR_OUT_OF_DEVICE_MEMORY : VK_SUCCESS;
+    return VK_SUCCESS;
 }
 
 static VkResult map_memory(VkDevice device, VkDeviceMemory memory, VkDeviceSize offset, VkDeviceSize size,
                            VkMemoryMapFlags flags, void **bytes)
 {
     *bytes = OBJECT(memory)->bytes + offset;
-    return fault_is_due() ? VK_ERROR_MEMORY_MAP_FAILED : VK_SUCCESS;
+    return VK_SUCCESS;
 }
 
 static VkResult create_semaphore(VkDevice device, const VkSemaphoreCreateInfo *info,
                                  const VkAllocationCallbacks *allocator, struct object **handle)
 {
     VkResult result = create(device, info, allocator, handle);
-    if (*handle)
-        mock.timeline_semaphores += (*handle)->is_timeline =
-            mock_find(info, VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO);
+    mock.timeline_semaphores += (*handle)->is_timeline =
+        mock_find(info, VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO);
     return result;
 }
 
@@ -99,18 +96,16 @@ static VkResult create_query_pool(VkDevice device, const VkQueryPoolCreateInfo *
     struct object *pool = *handle;
     const VkQueryPoolPerformanceCreateInfoKHR *native =
         mock_find(info, VK_STRUCTURE_TYPE_QUERY_POOL_PERFORMANCE_CREATE_INFO_KHR);
-    if (pool) {
-        pool->queries = *info;
-        pool->query = calloc(info->queryCount, sizeof(*pool->query));
-    }
-    for (uint32_t i = 0; pool && native && i < native->counterIndexCount; i++)
+    pool->queries = *info;
+    pool->query = calloc(info->queryCount, sizeof(*pool->query));
+    for (uint32_t i = 0; native && i < native->counterIndexCount; i++)
         pool->counters[pool->counter_count++] = native->pCounterIndices[i];
     return result;
 }
 
 static VkResult add_children(struct object *pool, uint32_t count, struct object **handles)
 {
-    if (fault_is_due() || !DM_RESERVE(&pool->children, count))
+    if (!DM_RESERVE(&pool->children, count))
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     for (uint32_t i = 0; i < count; i++)
         pool->children.items[pool->children.count++] = handles[i] = mock_object();
@@ -129,15 +124,21 @@ static VkResult allocate_sets(VkDevice device, const VkDescriptorSetAllocateInfo
     return add_children(OBJECT(info->descriptorPool), info->descriptorSetCount, handles);
 }
 
-/* They stay with their pool. */
 static void free_commands(VkDevice device, VkCommandPool pool, uint32_t count, const VkCommandBuffer *handles)
 {
+    for (uint32_t i = 0; i < count; i++) {
+        DM_EACH (child, &OBJECT(pool)->children) {
+            if (*child == OBJECT(handles[i]))
+                *child = NULL;
+        }
+        mock_free(OBJECT(handles[i]));
+    }
 }
 
 static VkResult begin_commands(VkCommandBuffer handle, const VkCommandBufferBeginInfo *info)
 {
     OBJECT(handle)->commands.count = 0;
-    return fault_is_due() ? VK_ERROR_OUT_OF_HOST_MEMORY : VK_SUCCESS;
+    return VK_SUCCESS;
 }
 
 #define RECORD(...) (void)DM_PUSH(&OBJECT(handle)->commands, (struct command){.operation = __VA_ARGS__})
@@ -145,12 +146,18 @@ static VkResult begin_commands(VkCommandBuffer handle, const VkCommandBufferBegi
 static void draw(VkCommandBuffer handle, uint32_t vertices, uint32_t instances, uint32_t first,
                  uint32_t first_instance)
 {
-    RECORD(WORK, .count = vertices * instances);
+    RECORD(DRAW, .count = vertices * instances);
 }
 
 static void dispatch(VkCommandBuffer handle, uint32_t x, uint32_t y, uint32_t z)
 {
-    RECORD(WORK, .count = x * y * z);
+    RECORD(DISPATCH, .count = x * y * z);
+}
+
+static void execute(VkCommandBuffer handle, uint32_t count, const VkCommandBuffer *secondaries)
+{
+    for (uint32_t i = 0; i < count; i++)
+        RECORD(EXECUTE, OBJECT(secondaries[i]));
 }
 
 static void begin_query(VkCommandBuffer handle, VkQueryPool pool, uint32_t query, VkQueryControlFlags flags)
@@ -194,7 +201,7 @@ static void fill(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset, V
 
 static void barrier(VkCommandBuffer handle, VkPipelineStageFlags before, VkPipelineStageFlags after)
 {
-    mock.barriers += after == VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+    ADD_RELAXED(mock.barriers, after == VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
 }
 
 #define LOOSE(name, function) \
@@ -236,6 +243,7 @@ const struct dm_hook mock_object_functions[] = {
     DM_HOOK(BeginCommandBuffer, begin_commands),
     DM_HOOK(CmdDraw, draw),
     DM_HOOK(CmdDispatch, dispatch),
+    DM_HOOK(CmdExecuteCommands, execute),
     DM_HOOK(CmdBeginQuery, begin_query),
     DM_HOOK(CmdEndQuery, end_query),
     DM_HOOK(CmdWriteTimestamp, timestamp),

@@ -9,7 +9,7 @@ target_link_libraries(test_app PUBLIC drawmeter_base PkgConfig::cmocka Vulkan::V
 target_link_options(test_app PUBLIC LINKER:--export-dynamic-symbol=faults,--export-dynamic-symbol=mock)
 add_dependencies(test_app drawmeter_layer test_layer mock_driver)
 
-foreach(name coexistence counters enumeration results sources faults mock_driver)
+foreach(name coexistence counters enumeration results sources mock_driver)
     add_executable(test_${name} test_${name}.c)
     target_link_libraries(test_${name} PRIVATE test_app)
 endforeach()
@@ -29,9 +29,7 @@ endforeach()
 
 drawmeter_test_on_driver(mock_driver mock ${fakes}/mock_driver.json)
 drawmeter_test_on_driver(capture_queues mock ${fakes}/mock_driver.json)
-foreach(name faults mock_driver)
-    drawmeter_add_test(mock.${name} COMMAND test_${name} ENVIRONMENT VK_ICD_FILENAMES=${fakes}/mock_driver.json)
-endforeach()
+drawmeter_add_test(mock.mock_driver COMMAND test_mock_driver ENVIRONMENT VK_ICD_FILENAMES=${fakes}/mock_driver.json)
 
 add_executable(test_driver_rules test_driver_rules.c)
 target_link_libraries(test_driver_rules PRIVATE test_captured)

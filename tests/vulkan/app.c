@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #define VALIDATION "VK_LAYER_KHRONOS_validation"
+#define FAKES BUILD_DIRECTORY "/tests/fakes"
 
 __attribute__((visibility("default"))) struct faults faults;
 __attribute__((visibility("default"))) struct mock_driver mock;
@@ -22,10 +23,25 @@ void allow_message(const char *text)
     allowed[allowed_count++] = text;
 }
 
+bool must_repeat(VkResult result, bool *may_fail, const char *call, const char *file, int line)
+{
+    bool lacks_memory = result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY ||
+                        (result == VK_ERROR_MEMORY_MAP_FAILED && strstr(call, "vkMapMemory"));
+    if (result != VK_SUCCESS && !(lacks_memory && *may_fail && fault_has_come()))
+        fail_msg("%s:%d: %s gave VkResult %d", file, line, call, result);
+    *may_fail = false;
+    return result != VK_SUCCESS;
+}
+
 static bool validation_is(const char *position)
 {
     const char *setting = getenv("DM_TEST_VALIDATION");
     return setting && !strcmp(setting, position);
+}
+
+int validation_errors(void)
+{
+    return unexpected_messages;
 }
 
 bool validation_is_above(void)
@@ -39,7 +55,7 @@ static VkBool32 on_message(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
 {
     const char *id = data->pMessageIdName ? data->pMessageIdName : "";
     for (size_t i = 0; i < allowed_count; i++) {
-        if (strstr(id, allowed[i]))
+        if (strstr(id, allowed[i]) || strstr(data->pMessage, allowed[i]))
             return VK_FALSE;
     }
     fprintf(stderr, "validation: %s: %s\n", id, data->pMessage);
@@ -73,7 +89,10 @@ static uint32_t choose_layers(struct options options, const char **layers)
 {
     const char *system = getenv("DM_TEST_SYSTEM_DATA");
     char directories[4096];
-    snprintf(directories, sizeof(directories), "%s:%s", options.test_sources ? TEST_LAYER_DATA : LAYER_DATA,
+    const char *ours = options.test_sources ? TEST_LAYER_DATA
+                       : options.can_fail   ? FAKES "/relinked/share"
+                                            : LAYER_DATA;
+    snprintf(directories, sizeof(directories), "%s:" FAKES "/failing:%s", ours,
              system ? system : "/usr/share");
     setenv("XDG_DATA_DIRS", directories, 1);
     setenv("DRAWMETER", options.activation == IMPLICIT_LAYER || options.activation == BOTH_LAYERS ? "1" : "0",
@@ -83,6 +102,8 @@ static uint32_t choose_layers(struct options options, const char **layers)
         layers[count++] = VALIDATION;
     if (options.activation == EXPLICIT_LAYER || options.activation == BOTH_LAYERS)
         layers[count++] = "VK_LAYER_DRAWMETER_perf";
+    if (options.can_fail)
+        layers[count++] = "VK_LAYER_DRAWMETER_failing";
     if (validation_is("below") && !options.no_validation)
         layers[count++] = VALIDATION;
     return count;
@@ -103,7 +124,7 @@ void app_start_instance(struct app *app, struct options options)
                                       .pNext = options.instance_chain,
                                       .enabledValidationFeatureCount = checks_synchronization,
                                       .pEnabledValidationFeatures = &synchronization};
-    const char *layers[2];
+    const char *layers[3];
     const char *extensions[4] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME,
                                  VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME};
     uint32_t extension_count = 2;
@@ -134,9 +155,10 @@ void app_start_instance(struct app *app, struct options options)
 
 bool app_has_extension(const struct app *app, const char *name)
 {
-    static VkExtensionProperties extensions[1024];
-    uint32_t count = DM_COUNT_OF(extensions), found = 0;
-    OK(vkEnumerateDeviceExtensionProperties(app->gpu, NULL, &count, extensions));
+    VkExtensionProperties extensions[1024];
+    uint32_t count, found = 0;
+    OK((count = DM_COUNT_OF(extensions),
+        vkEnumerateDeviceExtensionProperties(app->gpu, NULL, &count, extensions)));
     for (uint32_t i = 0; i < count; i++)
         found += !strcmp(extensions[i].extensionName, name);
     assert_true(found <= 1);
@@ -145,15 +167,19 @@ bool app_has_extension(const struct app *app, const char *name)
 
 static void create_device(struct app *app, const void *features)
 {
-    static const float priorities[2] = {1, 1};
+    static const float priorities[8];
     VkQueueFamilyProperties families[3];
     VkDeviceQueueCreateInfo queues[3];
     /* SwiftShader's families all hand out the same queue. */
     uint32_t family_count = strcmp(app->properties.deviceName, "mock") == 0 ? DM_COUNT_OF(families) : 1;
     vkGetPhysicalDeviceQueueFamilyProperties(app->gpu, &family_count, families);
     for (uint32_t i = 0; i < family_count; i++)
-        queues[i] = (VkDeviceQueueCreateInfo){VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, NULL,      0, i,
-                                              DM_MIN(families[i].queueCount, 2),          priorities};
+        queues[i] = (VkDeviceQueueCreateInfo){VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                              NULL,
+                                              0,
+                                              i,
+                                              DM_MIN(families[i].queueCount, DM_COUNT_OF(priorities)),
+                                              priorities};
 
     const char *extensions[8] = {VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME};
     uint32_t count = !app->options.no_extension;
@@ -206,6 +232,7 @@ void app_start_device(struct app *app)
         {.geometryShader = app->features.geometryShader,
          .tessellationShader = app->features.tessellationShader,
          .occlusionQueryPrecise = options->statistics,
+         .inheritedQueries = options->statistics && app->features.inheritedQueries,
          .pipelineStatisticsQuery = options->statistics && app->features.pipelineStatisticsQuery}};
     create_device(app, version >= VK_API_VERSION_1_2 ? &features : tail);
 
@@ -220,6 +247,10 @@ void app_start_device(struct app *app)
 void app_start(struct app *app, struct options options)
 {
     app_start_instance(app, options);
+    if (faults.spares_probe) {
+        app_counters(app, 0);
+        faults.spares_probe = false;
+    }
     app_start_device(app);
 }
 
@@ -245,14 +276,20 @@ void app_own(struct app *app, PFN_vkVoidFunction destroy, uint64_t handle)
     app->owned = dm_arena_copy(&app->arena, &owned, sizeof(owned));
 }
 
+void app_destroy_objects(struct app *app)
+{
+    vkDestroyCommandPool(app->device, app->command_pool, NULL);
+    app->command_pool = VK_NULL_HANDLE;
+    for (; app->owned; app->owned = app->owned->next)
+        app->owned->destroy(app->device, app->owned->handle, NULL);
+}
+
 void app_stop(struct app *app)
 {
     if (app->device) {
         mock.is_paused = false;
         vkDeviceWaitIdle(app->device);
-        vkDestroyCommandPool(app->device, app->command_pool, NULL);
-        for (const struct owned *owned = app->owned; owned; owned = owned->next)
-            owned->destroy(app->device, owned->handle, NULL);
+        app_destroy_objects(app);
         if (app->is_locked)
             app_unlock(app);
         vkDestroyDevice(app->device, NULL);

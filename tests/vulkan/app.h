@@ -11,7 +11,10 @@
 #include "tests/fakes/faults.h"
 #include "tests/fakes/mock_driver.h"
 
-#define OK(call) assert_int_equal(call, VK_SUCCESS)
+/* A call that a fault made fail has changed nothing, so it is made again. */
+#define OK(call) \
+    for (bool may_fail = faults.countdown > 0; must_repeat(call, &may_fail, #call, __FILE__, __LINE__);) \
+    continue
 #define INSTANCE_CALL(app, name) ((PFN_##name)vkGetInstanceProcAddr((app)->instance, #name))
 #define DEVICE_CALL(app, name) ((PFN_##name)vkGetDeviceProcAddr((app)->device, #name))
 
@@ -26,6 +29,7 @@ struct options {
     uint32_t api_version; /* 0 for 1.3. Below 1.2 no feature is enabled. */
     enum activation activation;
     bool test_sources;
+    bool can_fail; /* Allocations and driver calls heed `faults`. */
     bool no_timelines, no_extension, no_validation;
     bool statistics; /* The application enables query features for itself. */
     bool mesh;
@@ -55,6 +59,9 @@ struct counters {
     VkPerformanceCounterDescriptionKHR *texts;
 };
 
+/* Fails the test unless the call succeeded, or ran out of memory at the one fault that `may_fail` allows. */
+bool must_repeat(VkResult result, bool *may_fail, const char *call, const char *file, int line);
+
 /* Give each test `struct app *app = *state`. */
 int app_setup(void **state);
 int app_teardown(void **state);
@@ -68,6 +75,7 @@ void app_stop(struct app *app);
 
 /* Tolerates validation messages that contain this text, which the test provokes on purpose. */
 void allow_message(const char *text);
+int validation_errors(void);
 bool validation_is_above(void);
 bool app_has_extension(const struct app *app, const char *name);
 VkResult app_lock(struct app *app, uint64_t timeout);
@@ -76,6 +84,8 @@ void app_unlock(struct app *app);
 /* Has the object destroyed with the device. */
 #define OWN(app, type, handle) app_own(app, (PFN_vkVoidFunction)vkDestroy##type, (uint64_t)(handle))
 void app_own(struct app *app, PFN_vkVoidFunction destroy, uint64_t handle);
+/* Destroys those objects now, and the command pool. */
+void app_destroy_objects(struct app *app);
 
 struct counters app_counters(struct app *app, uint32_t family);
 /* -1 when it is not listed. */

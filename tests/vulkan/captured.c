@@ -48,7 +48,7 @@ int capture_teardown(void **state)
     return result;
 }
 
-void capture_start(struct app *app, struct scene *scene, const char *per, struct options options)
+void capture_start_app(struct app *app, const char *per, struct options options)
 {
     static struct dm_frame_boundary feature;
     feature = (struct dm_frame_boundary){DM_STRUCTURE_TYPE_FRAME_BOUNDARY_FEATURES, NULL, VK_TRUE};
@@ -60,6 +60,11 @@ void capture_start(struct app *app, struct scene *scene, const char *per, struct
     options.no_validation |= validation_is_above() && !getenv("DM_TEST_VALIDATION_IS_CURRENT");
     app_start(app, options);
     assert_true(app_has_extension(app, DM_FRAME_BOUNDARY_EXTENSION_NAME));
+}
+
+void capture_start(struct app *app, struct scene *scene, const char *per, struct options options)
+{
+    capture_start_app(app, per, options);
     scene_init(scene, app);
     end_frame(app, 0, NULL);
 }
@@ -132,6 +137,13 @@ uint64_t column_sum(const char *id)
     for (uint32_t row = 0; row < captured.rows.count; row++)
         sum += cell(row, id);
     return sum;
+}
+
+void name_object(struct app *app, VkObjectType type, uint64_t handle, const char *name)
+{
+    VkDebugUtilsObjectNameInfoEXT info = {VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT, NULL, type,
+                                          handle, name};
+    OK(INSTANCE_CALL(app, vkSetDebugUtilsObjectNameEXT)(app->device, &info));
 }
 
 void begin_label(struct app *app, VkCommandBuffer commands, const char *label)

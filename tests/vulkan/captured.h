@@ -24,7 +24,9 @@ int capture_teardown(void **state);
 
 /* A file in the test's own directory. The text lasts until the next call. */
 const char *capture_path(const char *name);
-/* Frames are then marked by end_frame. Setting up the scene is frame 0. */
+/* Frames are then marked by end_frame. */
+void capture_start_app(struct app *app, const char *per, struct options options);
+/* The same. Setting up the scene is frame 0. */
 void capture_start(struct app *app, struct scene *scene, const char *per, struct options options);
 void end_frame(struct app *app, uint32_t count, const VkCommandBuffer *commands);
 /* Stops the application. Leaves out frame 0. */
@@ -36,5 +38,6 @@ uint64_t cell(uint32_t row, const char *id);
 double real_cell(uint32_t row, const char *id);
 uint64_t column_sum(const char *id);
 
+void name_object(struct app *app, VkObjectType type, uint64_t handle, const char *name);
 void begin_label(struct app *app, VkCommandBuffer commands, const char *label);
 void end_label(struct app *app, VkCommandBuffer commands);

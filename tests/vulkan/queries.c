@@ -31,9 +31,11 @@ struct pool pool_create_unreset(struct app *app, const char *globs, uint32_t que
 
 VkCommandBuffer pool_record_reset(const struct pool *pool)
 {
-    VkCommandBuffer commands = commands_begin(pool->app);
-    vkCmdResetQueryPool(commands, pool->handle, 0, pool->queries);
-    OK(vkEndCommandBuffer(commands));
+    VkCommandBuffer commands;
+    do {
+        commands = commands_begin(pool->app);
+        vkCmdResetQueryPool(commands, pool->handle, 0, pool->queries);
+    } while (!commands_end(commands));
     return commands;
 }
 
@@ -44,7 +46,7 @@ struct pool pool_create(struct app *app, const char *globs, uint32_t queries)
     VkCommandBuffer reset = pool_record_reset(&pool);
     for (uint32_t pass = 0; pass < pool.passes; pass++)
         submit(app, reset, (struct submit){.pass = pass});
-    OK(vkDeviceWaitIdle(app->device));
+    OK(vkQueueWaitIdle(app->queue));
     return pool;
 }
 
@@ -107,6 +109,13 @@ VkCommandBuffer commands_begin(struct app *app)
     VkCommandBuffer commands = commands_allocate(app, app->command_pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
     commands_restart(commands);
     return commands;
+}
+
+bool commands_end(VkCommandBuffer commands)
+{
+    /* The fault may have come at any time since the recording began. */
+    bool may_fail = faults.is_planned;
+    return !must_repeat(vkEndCommandBuffer(commands), &may_fail, "vkEndCommandBuffer", __FILE__, __LINE__);
 }
 
 void submit(struct app *app, VkCommandBuffer commands, struct submit how)

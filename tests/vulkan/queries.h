@@ -40,6 +40,8 @@ VkCommandBuffer commands_allocate(struct app *app, VkCommandPool pool, VkCommand
 /* For simultaneous use. */
 void commands_restart(VkCommandBuffer commands);
 VkCommandBuffer commands_begin(struct app *app);
+/* False when a fault spoiled the recording, which must then be made again. */
+bool commands_end(VkCommandBuffer commands);
 
 struct submit {
     VkQueue queue; /* The application's first by default. */

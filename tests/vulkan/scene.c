@@ -54,14 +54,18 @@ static void create_image(struct scene *scene)
     OK(vkCreateImageView(app->device, &view, NULL, &scene->view));
     OWN(app, ImageView, scene->view);
 
-    VkCommandBuffer commands = commands_begin(app);
     VkImageMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
                                     .newLayout = VK_IMAGE_LAYOUT_GENERAL,
                                     .image = scene->image,
                                     .subresourceRange = view.subresourceRange};
-    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, 0,
-                         0, NULL, 0, NULL, 1, &barrier);
-    commands_run(app, commands);
+    VkCommandBuffer commands;
+    do {
+        commands = commands_begin(app);
+        vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
+                             VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, 0, 0, NULL, 0, NULL, 1, &barrier);
+    } while (!commands_end(commands));
+    submit(app, commands, (struct submit){0});
+    OK(vkQueueWaitIdle(app->queue));
 }
 
 static void create_render_pass(struct scene *scene)
@@ -340,11 +344,13 @@ void scene_dispatch(const struct scene *scene, VkCommandBuffer commands, uint32_
 VkCommandBuffer scene_record_dispatch(const struct scene *scene, const struct pool *pool, uint32_t query,
                                       uint32_t groups)
 {
-    VkCommandBuffer commands = commands_begin(scene->app);
-    vkCmdBeginQuery(commands, pool->handle, query, 0);
-    scene_dispatch(scene, commands, groups);
-    vkCmdEndQuery(commands, pool->handle, query);
-    OK(vkEndCommandBuffer(commands));
+    VkCommandBuffer commands;
+    do {
+        commands = commands_begin(scene->app);
+        vkCmdBeginQuery(commands, pool->handle, query, 0);
+        scene_dispatch(scene, commands, groups);
+        vkCmdEndQuery(commands, pool->handle, query);
+    } while (!commands_end(commands));
     return commands;
 }
 

@@ -27,13 +27,6 @@ static VkCommandBuffer record_quad(const struct scene *scene, uint32_t columns,
     return commands;
 }
 
-static void name_object(struct app *app, VkObjectType type, uint64_t handle, const char *name)
-{
-    VkDebugUtilsObjectNameInfoEXT info = {VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT, NULL, type,
-                                          handle, name};
-    OK(INSTANCE_CALL(app, vkSetDebugUtilsObjectNameEXT)(app->device, &info));
-}
-
 /* Two command buffers: quads of 1 and 2 columns and a dispatch; then 4 and 8 in a secondary, and a fill. */
 static void capture_a_frame(struct app *app, const char *per)
 {

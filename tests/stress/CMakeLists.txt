@@ -1,0 +1,36 @@
+set(fakes ${PROJECT_BINARY_DIR}/tests/fakes)
+set(mock ${fakes}/mock_driver.json)
+
+add_library(stress STATIC check.c model.c passes.c stream.c unit.c)
+target_link_libraries(stress PUBLIC test_captured)
+add_library(sweep STATIC sweep.c)
+target_link_libraries(sweep PUBLIC PkgConfig::cmocka)
+
+foreach(name faults streams)
+    add_executable(test_${name} test_${name}.c)
+    target_link_libraries(test_${name} PRIVATE stress)
+endforeach()
+target_link_libraries(test_faults PRIVATE sweep)
+add_dependencies(test_faults failing_layer relinked_layer)
+
+# Validation is slow under a sanitizer, and would see nothing new there.
+if(DRAWMETER_SANITIZE)
+    drawmeter_add_test(mock.streams COMMAND test_streams ENVIRONMENT VK_ICD_FILENAMES=${mock} DM_TEST_SEEDS=40)
+    drawmeter_add_test(lavapipe.streams COMMAND test_streams ENVIRONMENT VK_ICD_FILENAMES=${DRAWMETER_LAVAPIPE})
+else()
+    drawmeter_add_test(mock.streams COMMAND test_streams ENVIRONMENT VK_ICD_FILENAMES=${mock} DM_TEST_SEEDS=200)
+    drawmeter_test_on_driver(streams lavapipe ${DRAWMETER_LAVAPIPE})
+    drawmeter_test_on_driver(streams swiftshader ${DRAWMETER_SWIFTSHADER})
+    drawmeter_test_on_driver(streams lavapipe_current "${current_lavapipe}" ${current_stack})
+endif()
+
+# Each fault takes a process, so the slower scenarios try only a sample. So do all under a sanitizer.
+function(drawmeter_sweep name manifest filter step sanitized_step)
+    if(DRAWMETER_SANITIZE)
+        set(step ${sanitized_step})
+    endif()
+    drawmeter_add_test(${name} COMMAND test_faults ${filter} ENVIRONMENT VK_ICD_FILENAMES=${manifest} DM_TEST_FAULT_STEP=${step})
+endfunction()
+drawmeter_sweep(mock.faults ${mock} mock_* 1 13)
+drawmeter_sweep(mock.faults.capture ${mock} capture_* 5 43)
+drawmeter_sweep(lavapipe.faults.shaders ${DRAWMETER_LAVAPIPE} lavapipe_* 41 199)
