@@ -10,7 +10,7 @@
 enum {
     SIZE = 512,
     SIDES = 3,
-    ROUNDS = 9,
+    ROUNDS = 25,
     GRID_VERTICES = 64 * 64 * 6
 };
 
