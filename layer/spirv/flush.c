@@ -206,15 +206,33 @@ static void gather(const struct dm_spirv_counting *counting, struct batch *batch
     }
 }
 
+static uint32_t memory_at(const struct dm_spirv_counting *counting, uint64_t address)
+{
+    struct dm_spirv_writer *writer = counting->writer;
+    return DM_VALUE(writer, Bitcast, counting->memory_type,
+                    DM_GLOBAL(writer, ConstantComposite, writer->uvec2_type, NUMBER((uint32_t)address),
+                              NUMBER(address >> 32)));
+}
+
+static uint32_t half_of_slot_address(const struct dm_spirv_counting *counting, uint32_t half)
+{
+    struct dm_spirv_writer *writer = counting->writer;
+    if (!counting->options->mailbox)
+        return UINT(CompositeExtract, dm_spirv_push_block_load(counting->push_block, writer), half);
+    uint32_t pointer = DM_VALUE(writer, AccessChain, counting->cell_type,
+                                memory_at(counting, counting->options->mailbox), NUMBER(0), NUMBER(half));
+    return UINT(Load, pointer, SpvMemoryAccessAlignedMask, sizeof(uint32_t));
+}
+
 /* The memory that an entry of the batch goes to. */
 static uint32_t memory_for(const struct dm_spirv_counting *counting, uint32_t is_tally)
 {
     struct dm_spirv_writer *writer = counting->writer;
-    uint32_t address = dm_spirv_push_block_load(counting->push_block, writer), halves[2];
+    uint32_t halves[2];
     for (uint32_t half = 0; half < 2; half++)
         halves[half] =
             dm_spirv_choose(writer, is_tally, NUMBER((uint32_t)(counting->tally_address >> 32 * half)),
-                            UINT(CompositeExtract, address, half));
+                            half_of_slot_address(counting, half));
     return DM_VALUE(writer, Bitcast, counting->memory_type,
                     DM_VALUE(writer, CompositeConstruct, writer->uvec2_type, halves[0], halves[1]));
 }
@@ -266,10 +284,7 @@ static void flush_tallies(const struct dm_spirv_counting *counting, uint32_t ind
         if (group->executions)
             CODE(Store, DM_VALUE(writer, AccessChain, element, copy, NUMBER(group->tally)),
                  UINT(Load, group->executions));
-    uint32_t address =
-        DM_GLOBAL(writer, ConstantComposite, writer->uvec2_type, NUMBER((uint32_t)counting->tally_address),
-                  NUMBER(counting->tally_address >> 32));
-    uint32_t memory = DM_VALUE(writer, Bitcast, counting->memory_type, address);
+    uint32_t memory = memory_at(counting, counting->tally_address);
 
     struct dm_spirv_loop loop = dm_spirv_begin_loop(writer, index, NUMBER(0));
     struct dm_spirv_sum sum = {.low = UINT(Load, DM_VALUE(writer, AccessChain, element, copy, loop.index))};

@@ -146,8 +146,9 @@ static bool rewrite(struct dm_spirv_writer *writer, struct dm_spirv_plan *plan,
                     const struct dm_spirv_options *options, struct dm_spirv_result *result,
                     struct dm_error *error)
 {
-    struct dm_spirv_push_block push_block;
-    if (!dm_spirv_push_block_init(&push_block, writer, plan, options->push_offset, error))
+    struct dm_spirv_push_block push_block = {0};
+    if (!options->mailbox &&
+        !dm_spirv_push_block_init(&push_block, writer, plan, options->push_offset, error))
         return false;
     struct dm_spirv_counting counting = {
         .writer = writer, .options = options, .plan = plan, .push_block = &push_block};

@@ -77,6 +77,8 @@ struct dm_spirv_options {
      * own. Prefer a multiple of 16, which never falls in the padding after a structure.
      */
     uint32_t push_offset;
+    /* Unless 0, the slot's address is read from memory at this address, and `push_offset` is not used. */
+    uint64_t mailbox;
     /* Vulkan 1.1 is in use, and this stage has basic and arithmetic subgroup operations. */
     bool subgroups;
     /* The pipeline has no alpha-to-coverage and no depth feedback, so tests may move before the shader. */

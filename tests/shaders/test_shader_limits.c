@@ -3,7 +3,7 @@
 
 #include "layer/vulkan/sources/shaders/newer.h"
 
-static void test_a_full_layout_runs_untouched_and_flagged(void **state)
+static void test_a_full_layout_is_counted_only_in_compute(void **state)
 {
     struct rig rig = {0};
     rig_start(&rig, *state, DRAWN);
@@ -37,9 +37,34 @@ static void test_a_full_layout_runs_untouched_and_flagged(void **state)
     rig_draw(&rig, commands, 3);
     rig_finish_pass(&rig, commands, 2, 0);
     assert_int_equal(rig.computed->runs, 0xfeed);
-    assert_int_equal(count_of(pool_read(&rig.pool, 2), "status"), MISSED);
+    assert_int_equal(count_of(pool_read(&rig.pool, 2), "status"), COUNTED);
+    assert_int_equal(count_of(pool_read(&rig.pool, 2), "cs.buffer_bytes_written"), 4);
     expect_draw(&rig, 1, 2);
     expect_draw(&rig, 3, 2);
+}
+
+static void test_dispatches_with_a_full_layout_count_apart(void **state)
+{
+    struct rig rig = {0};
+    rig_start(&rig, *state, DRAWN);
+    VkPipelineLayout full = rig_layout(&rig, VK_SHADER_STAGE_COMPUTE_BIT,
+                                       DM_MIN(rig.app->properties.limits.maxPushConstantsSize, 256));
+    VkCommandBuffer commands = commands_begin(rig.app);
+    rig_bind_set(&rig, commands, VK_PIPELINE_BIND_POINT_COMPUTE, full);
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE,
+                      rig_pipeline(&rig, (struct recipe){{WORK_COMP}, full}));
+    for (int32_t query = 0; query < 3; query++) {
+        vkCmdPushConstants(commands, full, VK_SHADER_STAGE_COMPUTE_BIT, 0, 4, &(int32_t){query + 2});
+        rig_dispatch(&rig, commands, query, query + 1);
+        rig_dispatch(&rig, commands, -1, 1);
+    }
+    commands_run(rig.app, commands);
+    for (uint64_t query = 0; query < 3; query++) {
+        struct result result = pool_read(&rig.pool, query);
+        assert_int_equal(count_of(result, "status"), COUNTED);
+        expect_work(result, "cs", (struct expected){(query + 1) * RIG_GROUP, query + 2, 1});
+    }
+    assert_int_equal(rig.computed->runs, (1 + 2 + 3 + 3) * RIG_GROUP);
 }
 
 static void test_transform_feedback_pins_the_pipeline(void **state)
@@ -214,7 +239,8 @@ static void test_generated_commands_run_the_original(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        APP_TEST(test_a_full_layout_runs_untouched_and_flagged),
+        APP_TEST(test_a_full_layout_is_counted_only_in_compute),
+        APP_TEST(test_dispatches_with_a_full_layout_count_apart),
         APP_TEST(test_transform_feedback_pins_the_pipeline),
         APP_TEST(test_a_conflicting_extension_leaves_the_device_untouched),
         APP_TEST(test_a_declined_module_costs_only_its_stage),

@@ -5,6 +5,7 @@ target_sources(drawmeter_layer PRIVATE
     hot_spots.c
     interposer.c
     layouts.c
+    mailbox.c
     memory.c
     modules.c
     objects.c

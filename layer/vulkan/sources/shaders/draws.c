@@ -8,6 +8,7 @@
 
 #include "base/log.h"
 #include "layer/vulkan/command_buffer.h"
+#include "layer/vulkan/sources/shaders/mailbox.h"
 #include "layer/vulkan/sources/shaders/recorder.h"
 
 /* Gives the handle to bind, or 0 if the right one is bound or must stay (VUID-vkCmdBindPipeline-None-02323).
@@ -64,6 +65,13 @@ static bool account(const struct dm_recorder *recorder, const struct dm_bound_tw
     return bound->is_instrumented;
 }
 
+/* Of a bound compute shader. */
+static bool reads_mailbox(const struct dm_recorder *recorder)
+{
+    const struct dm_twin *pipeline = recorder->pipelines[DM_POINT_COMPUTE].twin;
+    return (pipeline ? pipeline : recorder->objects[DM_SPIRV_COMPUTE].twin)->reads_mailbox;
+}
+
 static void prepare_shaders(struct dm_recorder *recorder, enum dm_bind_point point)
 {
     swap(recorder, point, recorder->notes);
@@ -71,7 +79,9 @@ static void prepare_shaders(struct dm_recorder *recorder, enum dm_bind_point poi
     for (int stage = 0; !recorder->pipelines[point].twin && stage < DM_SPIRV_STAGE_COUNT; stage++)
         counts |= dm_point_of(stage) == point && account(recorder, &recorder->objects[stage]);
     VkDeviceAddress address = recorder->notes ? recorder->slot_address : recorder->discard_address;
-    if (counts && recorder->pushes.address != address)
+    if (counts && point == DM_POINT_COMPUTE && reads_mailbox(recorder))
+        dm_mailbox_post(recorder->interposer, recorder->handle, address);
+    else if (counts && recorder->pushes.address != address)
         dm_push_address(recorder, address);
 }
 

@@ -11,6 +11,8 @@ static VKAPI_ATTR void VKAPI_CALL destroy_device(VkDevice handle, const VkAlloca
 {
     struct dm_interposer *interposer = (void *)dm_map_remove(&dm_interposers, DM_DISPATCH_KEY(handle));
     dm_hot_spots_finish(&interposer->hot_spots);
+    if (interposer->mailbox.address)
+        dm_addressed_buffer_finish(&interposer->mailbox, interposer->device);
     dm_map_finish(&interposer->roomy_layouts, NULL);
     dm_map_finish(&interposer->modules, free);
     dm_map_finish(&interposer->pipelines, free);

@@ -42,6 +42,8 @@ struct dm_interposer {
     VkPushConstantRange range;
     VkPipelineLayout layout;
     VkPipeline placeholders[2]; /* By bind point. See placeholder.h. */
+    pthread_mutex_t mailbox_mutex;
+    struct dm_addressed_buffer mailbox; /* See mailbox.h. */
 
     /* The application's objects, by handle. Command buffers are here while they are being recorded. */
     struct dm_map roomy_layouts, modules, pipelines, objects, recorders;

@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "base/log.h"
+#include "layer/vulkan/sources/shaders/mailbox.h"
 
 const VkShaderStageFlagBits dm_vulkan_stages[DM_SPIRV_STAGE_COUNT] = {
     [DM_SPIRV_VERTEX] = VK_SHADER_STAGE_VERTEX_BIT,
@@ -42,10 +43,12 @@ static uint64_t place_tallies(void *context, uint32_t count)
     return placement->tallies ? placement->tallies->address : 0;
 }
 
-static bool rewrite(const struct dm_interposer *interposer, const struct dm_shader_code *code,
+static bool rewrite(struct dm_interposer *interposer, const struct dm_shader_code *code,
                     struct placement *placement, struct dm_spirv_result *result, struct dm_error *error)
 {
-    if (!code->has_room)
+    bool wants_mailbox = !code->has_room && code->stage == VK_SHADER_STAGE_COMPUTE_BIT;
+    VkDeviceAddress mailbox = wants_mailbox ? dm_mailbox_address(interposer) : 0;
+    if (!code->has_room && !mailbox)
         return DM_FAIL(
             error, "its layout leaves no room for counting, which needs the push constants from byte %u on",
             dm_address_offset(interposer));
@@ -55,6 +58,7 @@ static bool rewrite(const struct dm_interposer *interposer, const struct dm_shad
         .entry_point = code->entry_point,
         .stage = dm_spirv_stage_of(code->stage),
         .push_offset = dm_address_offset(interposer),
+        .mailbox = mailbox,
         .subgroups = interposer->subgroup_stages & code->stage,
         .early_tests = code->early_tests,
         .place_tallies = interposer->device->writer ? place_tallies : NULL,
@@ -90,6 +94,7 @@ uint32_t *dm_twin_add_stage(struct dm_interposer *interposer, struct dm_twin *tw
     dm_inform("%s is instrumented", placement.shader);
 
     twin->counted_stages |= 1U << stage;
+    twin->reads_mailbox = !code->has_room;
     twin->has_late_tests |= result.extra_fragments;
     twin->tallies[stage] = placement.tallies;
     if (placement.tallies)

@@ -10,7 +10,7 @@ enum {
 struct dm_twin {
     uint64_t original, instrumented; /* Handles. The second is 0 when nothing could be instrumented. */
     uint32_t stages, counted_stages; /* A bit for each dm_spirv_stage. */
-    bool has_late_tests;
+    bool has_late_tests, reads_mailbox;
     struct dm_tallies *tallies[DM_SPIRV_STAGE_COUNT];
 };
 
