@@ -7,6 +7,7 @@
 #include "huge.comp.h"
 #include "lit.frag.h"
 #include "lit.vert.h"
+#include "push.rgen.h"
 #include "wide.frag.h"
 #include "work.comp.h"
 #include "work.frag.h"
@@ -44,6 +45,7 @@ const struct code rig_codes[] = {
     [LIT_FRAG] = CODE(FRAGMENT_BIT, lit_frag),
     [FLAT_FRAG] = CODE(FRAGMENT_BIT, flat_frag),
     [WIDE_FRAG] = CODE(FRAGMENT_BIT, wide_frag),
+    [PUSH_RGEN] = CODE(RAYGEN_BIT_KHR, push_rgen),
 };
 
 void *map_new_buffer(struct app *app, const void *chain, VkBufferUsageFlags usage, VkBuffer *buffer)

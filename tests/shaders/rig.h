@@ -32,6 +32,7 @@ enum shader {
     LIT_FRAG,
     FLAT_FRAG,
     WIDE_FRAG,
+    PUSH_RGEN,
 };
 
 struct code {

@@ -236,6 +236,120 @@ static void test_generated_commands_run_the_original(void **state)
     assert_near(rig.computed->values[RIG_GROUP + 2] * 255, value_of_work(2, 7), 1e-3);
 }
 
+static VkShaderEXT create_object(const struct rig *rig, uint32_t code_type, const void *code, size_t size)
+{
+    VkShaderCreateInfoEXT info = {.sType = (VkStructureType)1000482002,
+                                  .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                                  .codeType = code_type,
+                                  .codeSize = size,
+                                  .pCode = code,
+                                  .pName = "main",
+                                  .setLayoutCount = 1,
+                                  .pSetLayouts = &rig->set_layout,
+                                  .pushConstantRangeCount = 1,
+                                  .pPushConstantRanges =
+                                      &(VkPushConstantRange){VK_SHADER_STAGE_COMPUTE_BIT, 0, 4}};
+    VkShaderEXT object;
+    OK(DEVICE_CALL(rig->app, vkCreateShadersEXT)(rig->app->device, 1, &info, NULL, &object));
+    app_own(rig->app, vkGetDeviceProcAddr(rig->app->device, "vkDestroyShaderEXT"), (uint64_t)object);
+    return object;
+}
+
+static void test_a_shader_binary_runs_uncounted(void **state)
+{
+    struct rig rig = {0};
+    struct {
+        uint32_t sType;
+        void *pNext;
+        VkBool32 is_enabled;
+    } objects = {1000482000, NULL, VK_TRUE};
+    rig_start_with(&rig, *state,
+                   (struct options){.extensions = {"VK_EXT_shader_object"}, .device_chain = &objects});
+    VkShaderEXT shaders[2] = {create_object(&rig, DM_SHADER_CODE_TYPE_SPIRV, rig_codes[WORK_COMP].words,
+                                            rig_codes[WORK_COMP].size)};
+    static _Alignas(16) char binary[1 << 16];
+    size_t size = sizeof(binary);
+    VkResult (*get_binary)(VkDevice, VkShaderEXT, size_t *, void *) =
+        (__typeof__(get_binary))vkGetDeviceProcAddr(rig.app->device, "vkGetShaderBinaryDataEXT");
+    OK(get_binary(rig.app->device, shaders[0], &size, binary));
+    shaders[1] = create_object(&rig, 0, binary, size);
+
+    VkCommandBuffer commands = rig_begin(&rig);
+    vkCmdPushConstants(commands, rig.compute_layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, 4, &(int32_t){2});
+    for (int query = 0; query < 2; query++) {
+        DEVICE_CALL(rig.app, vkCmdBindShadersEXT)(commands, 1, &rig_codes[WORK_COMP].stage, &shaders[query]);
+        rig_dispatch(&rig, commands, query, 1);
+    }
+    commands_run(rig.app, commands);
+    expect_work(pool_read(&rig.pool, 0), "cs", (struct expected){RIG_GROUP, 2, 1});
+    assert_int_equal(count_of(pool_read(&rig.pool, 1), "status"), MISSED);
+    assert_int_equal(rig.computed->runs, 2 * RIG_GROUP);
+}
+
+static VkPipeline create_ray_pipeline(struct app *app, VkPipelineLayout layout)
+{
+    VkShaderModuleCreateInfo code = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, NULL, 0,
+                                     rig_codes[PUSH_RGEN].size, rig_codes[PUSH_RGEN].words};
+    VkPipelineShaderStageCreateInfo stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                                             .stage = VK_SHADER_STAGE_RAYGEN_BIT_KHR, .pName = "main"};
+    OK(vkCreateShaderModule(app->device, &code, NULL, &stage.module));
+    OWN(app, ShaderModule, stage.module);
+    VkRayTracingShaderGroupCreateInfoKHR group = {
+        VK_STRUCTURE_TYPE_RAY_TRACING_SHADER_GROUP_CREATE_INFO_KHR, .closestHitShader = VK_SHADER_UNUSED_KHR,
+        .anyHitShader = VK_SHADER_UNUSED_KHR, .intersectionShader = VK_SHADER_UNUSED_KHR};
+    VkRayTracingPipelineCreateInfoKHR info = {VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_KHR,
+                                              .stageCount = 1,
+                                              .pStages = &stage,
+                                              .groupCount = 1,
+                                              .pGroups = &group,
+                                              .layout = layout};
+    VkPipeline pipeline;
+    OK(DEVICE_CALL(app, vkCreateRayTracingPipelinesKHR)(app->device, NULL, NULL, 1, &info, NULL, &pipeline));
+    OWN(app, Pipeline, pipeline);
+    return pipeline;
+}
+
+static void test_rays_run_uncounted_with_their_own_push_constants(void **state)
+{
+    skip_unless(!validation_is_above(), "the test relies on the layer to enable bufferDeviceAddress");
+    enum {
+        HANDLE_SIZE = 32,
+        RAYS = 5,
+        VALUE = 1000
+    };
+    struct rig rig = {0};
+    VkPhysicalDeviceRayTracingPipelineFeaturesKHR rays = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR, NULL, VK_TRUE};
+    rig_start_with(&rig, *state,
+                   (struct options){.extensions = {VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME,
+                                                   VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME,
+                                                   VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME},
+                                    .device_chain = &rays});
+    struct app *app = rig.app;
+    VkPipelineLayout layout = rig_layout(&rig, VK_SHADER_STAGE_RAYGEN_BIT_KHR, 4);
+    VkPipeline pipeline = create_ray_pipeline(app, layout);
+    VkBuffer table;
+    void *handles = map_new_buffer(
+        app, NULL, VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT | VK_BUFFER_USAGE_SHADER_BINDING_TABLE_BIT_KHR,
+        &table);
+    OK(DEVICE_CALL(app, vkGetRayTracingShaderGroupHandlesKHR)(app->device, pipeline, 0, 1, HANDLE_SIZE,
+                                                              handles));
+    VkStridedDeviceAddressRegionKHR generation = {address_of(app, table), HANDLE_SIZE, HANDLE_SIZE},
+                                    none = {0};
+
+    VkCommandBuffer commands = rig_begin(&rig);
+    rig_bind_set(&rig, commands, VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR, layout);
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR, pipeline);
+    vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_RAYGEN_BIT_KHR, 0, 4, &(uint32_t){VALUE});
+    rig_push(&rig, commands, 3);
+    vkCmdBeginQuery(commands, rig.pool.handle, 0, 0);
+    DEVICE_CALL(app, vkCmdTraceRaysKHR)(commands, &generation, &none, &none, &none, RAYS, 1, 1);
+    vkCmdEndQuery(commands, rig.pool.handle, 0);
+    commands_run(app, commands);
+    assert_int_equal(count_of(pool_read(&rig.pool, 0), "status"), MISSED);
+    assert_int_equal(rig.computed->runs, RAYS * VALUE);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -245,6 +359,8 @@ int main(void)
         APP_TEST(test_a_conflicting_extension_leaves_the_device_untouched),
         APP_TEST(test_a_declined_module_costs_only_its_stage),
         APP_TEST(test_generated_commands_run_the_original),
+        APP_TEST(test_a_shader_binary_runs_uncounted),
+        APP_TEST(test_rays_run_uncounted_with_their_own_push_constants),
     };
     setenv("DRAWMETER_SHADERS", "1", 1);
     return cmocka_run_group_tests(tests, NULL, NULL);
