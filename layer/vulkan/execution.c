@@ -161,8 +161,7 @@ static void record_prologue(const struct dm_device *device, const struct dm_exec
 
 static void record_epilogue(const struct dm_device *device, const struct dm_execution *execution)
 {
-    /* Nobody will read this, and a layer below may have destroyed what our barriers need. */
-    if (device->is_exiting && !execution->runs.count)
+    if (execution->is_harvested)
         return;
     VkCommandBuffer commands = execution->epilogue;
     const struct dm_block *block = execution->block;
@@ -217,6 +216,8 @@ VkResult dm_execution_record(struct dm_device *device, struct dm_execution *exec
             memset((uint64_t *)execution->block->bytes + part->first_word, 0,
                    part->recording->words * sizeof(uint64_t));
     }
+    /* At exit nobody will read this, and a layer below may have destroyed what our barriers need. */
+    execution->is_harvested = device->is_exiting && !execution->runs.count;
     if (dm_execution_needs_prologue(execution))
         result = record(device, execution, execution->prologue, record_prologue);
     return result == VK_SUCCESS ? record(device, execution, execution->epilogue, record_epilogue) : result;
