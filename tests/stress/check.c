@@ -58,13 +58,13 @@ void check_query(const struct model *model, struct result result, const struct t
         fail_msg("%s: %s", where, complaint);
 }
 
-bool capture_read_remains(void)
+bool capture_read_remains(uint32_t first_frame)
 {
     struct stat file;
     if (fault_has_come() &&
         (stat(capture_path("c.dmc"), &file) || file.st_size <= (off_t)sizeof(struct dm_capture_header)))
         return false;
-    capture_read_file("c.dmc", 1);
+    capture_read_file("c.dmc", first_frame);
     assert_true(dm_reader_is_finished(captured.reader) || fault_has_come());
     return true;
 }

@@ -76,6 +76,6 @@ bool faults_seen(void);
 void check_query(const struct model *model, struct result result, const struct tally *expected,
                  const char *where);
 /* False if a fault stopped the capture before it had written anything. */
-bool capture_read_remains(void);
+bool capture_read_remains(uint32_t first_frame);
 /* Against `captured`. After a fault, work may be missing where the file says so. */
 void check_capture(const struct model *model, uint32_t queue, const char *where);

@@ -228,7 +228,7 @@ static void run(struct stream *stream, struct call *call, struct unit *unit, boo
     reset(stream, call, unit, is_pending);
     if (is_labelled) {
         flush(stream, call, VK_NULL_HANDLE);
-        INSTANCE_CALL(stream->app, vkQueueBeginDebugUtilsLabelEXT)
+        DEVICE_CALL(stream->app, vkQueueBeginDebugUtilsLabelEXT)
         (stream->app->queue, &(VkDebugUtilsLabelEXT){VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, NULL, "Q"});
         model_add(&stream->model, &(struct event){LABEL_BEGIN, 'Q'});
     }
@@ -238,7 +238,7 @@ static void run(struct stream *stream, struct call *call, struct unit *unit, boo
         model_add(&stream->model, event);
     if (is_labelled) {
         flush(stream, call, VK_NULL_HANDLE);
-        INSTANCE_CALL(stream->app, vkQueueEndDebugUtilsLabelEXT)(stream->app->queue);
+        DEVICE_CALL(stream->app, vkQueueEndDebugUtilsLabelEXT)(stream->app->queue);
         model_add(&stream->model, &(struct event){LABEL_END});
     }
     stream->did[DID_RESUBMIT] += unit->has_run;

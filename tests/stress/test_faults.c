@@ -52,7 +52,7 @@ static bool run_stream(void *argument)
     for (int i = 0; !faults.is_planned && i < DID_SUSPEND; i++)
         assert_true(stream->did[i] || (i == DID_QUERY && scenario->options.no_extension));
 
-    if (stream->is_captured && capture_read_remains() && !stream->is_lost)
+    if (stream->is_captured && capture_read_remains(1) && !stream->is_lost)
         check_capture(&stream->model, 0, "the capture");
     free(stream->model.rows.items);
     return faults_seen();

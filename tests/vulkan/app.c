@@ -85,6 +85,14 @@ int app_teardown(void **state)
     return unexpected_messages || mock.objects ? -1 : 0;
 }
 
+/* Threads may start applications at once, if an earlier one has set the same. */
+static void set_variable(const char *name, const char *value)
+{
+    const char *old = getenv(name);
+    if (!old || strcmp(old, value) != 0)
+        setenv(name, value, 1);
+}
+
 static uint32_t choose_layers(struct options options, const char **layers)
 {
     const char *system = getenv("DM_TEST_SYSTEM_DATA");
@@ -94,9 +102,9 @@ static uint32_t choose_layers(struct options options, const char **layers)
                                             : LAYER_DATA;
     snprintf(directories, sizeof(directories), "%s:" FAKES "/failing:%s", ours,
              system ? system : "/usr/share");
-    setenv("XDG_DATA_DIRS", directories, 1);
-    setenv("DRAWMETER", options.activation == IMPLICIT_LAYER || options.activation == BOTH_LAYERS ? "1" : "0",
-           1);
+    set_variable("XDG_DATA_DIRS", directories);
+    set_variable("DRAWMETER",
+                 options.activation == IMPLICIT_LAYER || options.activation == BOTH_LAYERS ? "1" : "0");
     uint32_t count = 0;
     if (validation_is("above") && !options.no_validation)
         layers[count++] = VALIDATION;

@@ -148,7 +148,7 @@ void name_object(struct app *app, VkObjectType type, uint64_t handle, const char
 
 void begin_label(struct app *app, VkCommandBuffer commands, const char *label)
 {
-    INSTANCE_CALL(app, vkCmdBeginDebugUtilsLabelEXT)
+    DEVICE_CALL(app, vkCmdBeginDebugUtilsLabelEXT)
     (commands, &(VkDebugUtilsLabelEXT){VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, NULL, label});
 }
 
