@@ -355,7 +355,7 @@ void dm_spirv_counting_define(const struct dm_spirv_counting *counting)
     define_flush(counting);
 
     begin_function(writer, counting->entry_function);
-    if (counting->is_silent && counting->uses_subgroups) {
+    if (counting->options->stage == DM_SPIRV_FRAGMENT && counting->uses_subgroups) {
         uint32_t type = writer->bool_type;
         CODE(Store, counting->is_silent,
              dm_spirv_one_if(writer, dm_spirv_load_built_in(writer, SpvBuiltInHelperInvocation, &type)));
@@ -385,7 +385,10 @@ void dm_spirv_counting_declare(struct dm_spirv_counting *counting)
         (!is_fragment || dm_spirv_can_load_built_in(writer->module, SpvBuiltInHelperInvocation));
     counting->entry_function = dm_spirv_new_id(writer);
     counting->flush_function = dm_spirv_new_id(writer);
-    counting->is_silent = is_fragment ? dm_spirv_private(writer) : 0;
+    /* On NVIDIA, OpEmitMeshTasksEXT only returns from its function, so the closing flush would count again.
+     */
+    bool may_flush_twice = is_fragment || counting->options->stage == DM_SPIRV_TASK;
+    counting->is_silent = may_flush_twice ? dm_spirv_private(writer) : 0;
     counting->pair_type = DM_TYPE(writer, Struct, writer->uint_type, writer->uint_type);
     declare_memory(counting);
 

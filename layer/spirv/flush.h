@@ -17,7 +17,7 @@ struct dm_spirv_counting {
     bool uses_subgroups;
     uint32_t entry_function, flush_function;
     uint32_t narrow[DM_SPIRV_COUNTER_COUNT], low[DM_SPIRV_COUNTER_COUNT], high[DM_SPIRV_COUNTER_COUNT];
-    uint32_t is_silent; /* In fragment shaders: not 0 in a helper invocation, or after a flush. */
+    uint32_t is_silent; /* In fragment and task shaders: not 0 in a helper invocation, or after a flush. */
     uint32_t pair_type, memory_type, cell_type;
 };
 
