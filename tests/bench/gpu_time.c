@@ -1,9 +1,7 @@
-/*
- * The time that capture adds to a frame on the GPU, between timestamps that the program writes in command
- * buffers of its own before and after it.
- */
+/* The time that capture adds to a frame on the GPU. */
 #include "tests/bench/bench.h"
 #include "tests/bench/side.h"
+#include "tests/vulkan/stopwatch.h"
 
 enum {
     SIZE = 512,
@@ -16,13 +14,9 @@ enum {
     ROUNDS = 15,
 };
 
-struct frame {
-    VkQueryPool times;
-    VkCommandBuffer commands[3];
-};
-
-static void record_frame(struct side *side, VkCommandBuffer commands)
+static VkCommandBuffer record_frame(struct side *side)
 {
+    VkCommandBuffer commands = commands_begin(&side->app);
     VkDebugUtilsLabelEXT label = {VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, NULL, "group"};
     for (int pass = 0; pass < PASSES; pass++) {
         scene_begin(&side->scene, commands, 0);
@@ -35,31 +29,8 @@ static void record_frame(struct side *side, VkCommandBuffer commands)
         }
         scene_end(&side->scene, commands);
     }
-}
-
-static struct frame create_frame(struct side *side)
-{
-    struct frame frame = {own_pool_create(&side->app, VK_QUERY_TYPE_TIMESTAMP, 0)};
-    for (uint32_t i = 0; i < DM_COUNT_OF(frame.commands); i++) {
-        VkCommandBuffer commands = frame.commands[i] = commands_begin(&side->app);
-        if (i == 1)
-            record_frame(side, commands);
-        else
-            vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, frame.times, i);
-        OK(vkEndCommandBuffer(commands));
-    }
-    return frame;
-}
-
-static double run_frame(struct app *app, const struct frame *frame)
-{
-    VkSubmitInfo batch = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = DM_COUNT_OF(frame->commands),
-                          .pCommandBuffers = frame->commands};
-    vkResetQueryPool(app->device, frame->times, 0, DM_COUNT_OF(frame->commands));
-    OK(vkQueueSubmit(app->queue, 1, &batch, VK_NULL_HANDLE));
-    OK(vkQueueWaitIdle(app->queue));
-    uint64_t ticks = own_pool_read(app, frame->times, 2) - own_pool_read(app, frame->times, 0);
-    return (double)ticks * app->properties.limits.timestampPeriod;
+    OK(vkEndCommandBuffer(commands));
+    return commands;
 }
 
 void bench_gpu_time(void)
@@ -75,17 +46,19 @@ void bench_gpu_time(void)
     enum {
         COUNT = DM_COUNT_OF(sides)
     };
-    struct frame frames[COUNT];
+    VkCommandBuffer frames[COUNT];
+    struct stopwatch stopwatches[COUNT];
     double least[COUNT];
     for (int i = 0; i < COUNT; i++) {
         sides[i].scene.size = SIZE;
         side_start(&sides[i]);
-        frames[i] = create_frame(&sides[i]);
+        frames[i] = record_frame(&sides[i]);
+        stopwatches[i] = stopwatch_create(&sides[i].app);
         least[i] = INFINITY;
     }
     for (int turn = 0; turn < ROUNDS * COUNT; turn++) {
         int i = turn % COUNT;
-        least[i] = fmin(least[i], run_frame(&sides[i].app, &frames[i]));
+        least[i] = fmin(least[i], stopwatch_nanoseconds(&stopwatches[i], frames[i]));
     }
     printf("GPU time of a captured frame: %d passes, %d labels, %d draws\n", PASSES, PASSES * LABELS_PER_PASS,
            DRAWS);

@@ -9,10 +9,22 @@ enum {
     LARGE = 100000,
     PROCESSES = 2,
     FRAMES = 3,
+    RESULT_SIZE = 32 * sizeof(VkPerformanceCounterResultKHR),
+};
+
+/* The application's thread does all of the layer's work, but some drivers also spin while it waits. */
+enum figure {
+    RECORDING,
+    SUBMITTING,
+    WAITING,
+    READING,
+    ALL_BUT_WAITING,
+    MEMORY,
+    FIGURES
 };
 
 struct cost {
-    double nanoseconds, bytes; /* Per query. */
+    double per_query[FIGURES];
 };
 
 static double resident_bytes(void)
@@ -24,46 +36,92 @@ static double resident_bytes(void)
     return strtod(strchr(text, ' '), NULL) * (double)getpagesize();
 }
 
-/* The application's thread does all of the layer's work: recording, submitting and evaluating. */
-static double run_frame(const struct recorder *recorder, void *results)
+static double lap(double *last)
 {
-    double before = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
-    record(recorder);
-    recorder_run(recorder, results);
-    return (nanoseconds(CLOCK_THREAD_CPUTIME_ID) - before) / recorder->draws;
+    double before = *last;
+    return (*last = nanoseconds(CLOCK_THREAD_CPUTIME_ID)) - before;
 }
 
-static void measure(size_t queries, void *result)
+static uint32_t queries_in(const struct recorder *recorder, size_t pool)
 {
-    struct side side = {.style = PERFORMANCE_QUERY, .scene.size = 4};
+    return recorder->side->style == BY_HAND && !pool ? 2 * recorder->draws : recorder->draws;
+}
+
+static void run_frame(const struct recorder *recorder, void *results, struct cost *least)
+{
+    struct app *app = &recorder->side->app;
+    double taken[FIGURES], clock = 0;
+    lap(&clock);
+    for (size_t i = 0; i < DM_COUNT_OF(recorder->pools) && recorder->pools[i]; i++)
+        vkResetQueryPool(app->device, recorder->pools[i], 0, queries_in(recorder, i));
+    record(recorder);
+    taken[RECORDING] = lap(&clock);
+    submit(app, recorder->commands, (struct submit){0});
+    taken[SUBMITTING] = lap(&clock);
+    double waiting_since = nanoseconds(CLOCK_MONOTONIC);
+    OK(vkQueueWaitIdle(app->queue));
+    taken[WAITING] = nanoseconds(CLOCK_MONOTONIC) - waiting_since;
+    lap(&clock);
+    VkFlags width = recorder->side->style == BY_HAND ? VK_QUERY_RESULT_64_BIT : 0;
+    for (size_t i = 0; i < DM_COUNT_OF(recorder->pools) && recorder->pools[i]; i++) {
+        size_t size = (size_t)recorder->draws * RESULT_SIZE;
+        OK(vkGetQueryPoolResults(app->device, recorder->pools[i], 0, queries_in(recorder, i), size, results,
+                                 size / queries_in(recorder, i), width | VK_QUERY_RESULT_WAIT_BIT));
+    }
+    taken[READING] = lap(&clock);
+    taken[ALL_BUT_WAITING] = taken[RECORDING] + taken[SUBMITTING] + taken[READING];
+    for (int i = 0; i < MEMORY; i++)
+        least->per_query[i] = fmin(least->per_query[i], taken[i] / recorder->draws);
+}
+
+static struct cost endless_cost(void)
+{
+    struct cost cost;
+    for (int i = 0; i < FIGURES; i++)
+        cost.per_query[i] = INFINITY;
+    return cost;
+}
+
+static const struct {
+    enum style style;
+    uint32_t queries;
+} frames[] = {{PERFORMANCE_QUERY, SMALL}, {PERFORMANCE_QUERY, LARGE}, {BY_HAND, SMALL}, {BY_HAND, LARGE}};
+
+static void measure(size_t index, void *result)
+{
+    uint32_t queries = frames[index].queries;
+    struct side side = {.style = frames[index].style, .scene.size = 4};
     side_start(&side);
     struct recorder warm_up = recorder_create(&side, 1);
-    size_t size = queries * warm_up.counter_count * sizeof(VkPerformanceCounterResultKHR);
+    size_t size = (size_t)queries * RESULT_SIZE;
     void *results = malloc(size);
     assert_non_null(results);
-    run_frame(&warm_up, memset(results, 1, size));
+    struct cost *cost = result, ignored = *cost = endless_cost();
+    run_frame(&warm_up, memset(results, 1, size), &ignored);
 
     double before = resident_bytes();
-    struct recorder recorder = recorder_create(&side, (uint32_t)queries);
-    struct cost *cost = result;
-    cost->nanoseconds = INFINITY;
+    struct recorder recorder = recorder_create(&side, queries);
     for (int frame = 0; frame < FRAMES; frame++)
-        cost->nanoseconds = fmin(cost->nanoseconds, run_frame(&recorder, results));
-    cost->bytes = (resident_bytes() - before) / (double)queries;
+        run_frame(&recorder, results, cost);
+    cost->per_query[MEMORY] = (resident_bytes() - before) / queries;
     free(results);
 }
 
 void bench_scale(void)
 {
-    struct cost least[2] = {{INFINITY, INFINITY}, {INFINITY, INFINITY}}, cost;
-    for (int turn = 0; turn < 2 * PROCESSES; turn++) {
-        measure_in_child(measure, turn % 2 ? LARGE : SMALL, &cost, sizeof(cost));
-        least[turn % 2].nanoseconds = fmin(least[turn % 2].nanoseconds, cost.nanoseconds);
-        least[turn % 2].bytes = fmin(least[turn % 2].bytes, cost.bytes);
+    static const char *const names[FIGURES] = {
+        "recording, ns", "submitting, ns",      "waiting, ns of wall time",
+        "reading, ns",   "all but waiting, ns", "resident bytes"};
+    struct cost least[] = {endless_cost(), endless_cost(), endless_cost(), endless_cost()}, cost;
+    for (size_t turn = 0; turn < PROCESSES * DM_COUNT_OF(frames); turn++) {
+        size_t index = turn % DM_COUNT_OF(frames);
+        measure_in_child(measure, index, &cost, sizeof(cost));
+        for (int i = 0; i < FIGURES; i++)
+            least[index].per_query[i] = fmin(least[index].per_query[i], cost.per_query[i]);
     }
-    printf("A query in a frame of %d, the driver's share included\n", LARGE);
-    printf("  recorded, submitted and read in %7.0f ns     %5.2f times one of %d\n", least[1].nanoseconds,
-           least[1].nanoseconds / least[0].nanoseconds, SMALL);
-    printf("  resident memory                 %7.0f bytes  %5.2f times\n", least[1].bytes,
-           least[1].bytes / least[0].bytes);
+    printf("A query in a frame of %d beside one of %d, the driver's share included\n", LARGE, SMALL);
+    for (int i = 0; i < FIGURES; i++)
+        printf("  %-34s %7.0f  %5.2f times    by hand %7.0f  %5.2f times\n", names[i], least[1].per_query[i],
+               least[1].per_query[i] / least[0].per_query[i], least[3].per_query[i],
+               least[3].per_query[i] / least[2].per_query[i]);
 }

@@ -51,9 +51,7 @@ struct recorder recorder_create(struct side *side, uint32_t draws)
     OWN(app, CommandPool, pool);
     struct recorder recorder = {side, commands_allocate(app, pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY), draws};
     if (side->style == PERFORMANCE_QUERY) {
-        struct pool queries = pool_create(app, side->counters ? side->counters : PORTABLE, draws);
-        recorder.pools[0] = queries.handle;
-        recorder.counter_count = queries.count;
+        recorder.pools[0] = pool_create(app, side->counters ? side->counters : PORTABLE, draws).handle;
     } else if (side->style != BARE) {
         recorder.pools[0] = create_pool(app, VK_QUERY_TYPE_TIMESTAMP, 4 * draws, 0);
         recorder.pools[1] = create_pool(app, VK_QUERY_TYPE_OCCLUSION, draws, 0);
@@ -114,17 +112,6 @@ double record(const struct recorder *recorder)
     scene_end(scene, recorder->commands);
     OK(vkEndCommandBuffer(recorder->commands));
     return taken / recorder->draws;
-}
-
-void recorder_run(const struct recorder *recorder, void *results)
-{
-    struct app *app = &recorder->side->app;
-    size_t stride = recorder->counter_count * sizeof(VkPerformanceCounterResultKHR);
-    vkResetQueryPool(app->device, recorder->pools[0], 0, recorder->draws);
-    submit(app, recorder->commands, (struct submit){0});
-    OK(vkQueueWaitIdle(app->queue));
-    OK(vkGetQueryPoolResults(app->device, recorder->pools[0], 0, recorder->draws, recorder->draws * stride,
-                             results, stride, VK_QUERY_RESULT_WAIT_BIT));
 }
 
 double nanoseconds(clockid_t clock)

@@ -30,7 +30,7 @@ struct side {
 struct recorder {
     struct side *side;
     VkCommandBuffer commands;
-    uint32_t draws, counter_count;
+    uint32_t draws;
     VkQueryPool pools[3];
 };
 
@@ -40,8 +40,6 @@ void side_stop(struct side *side);
 struct recorder recorder_create(struct side *side, uint32_t draws);
 /* Records a render pass, and returns the thread's CPU time per draw in nanoseconds. */
 double record(const struct recorder *recorder);
-/* Runs what was recorded, and reads the results of its performance queries into `results`. */
-void recorder_run(const struct recorder *recorder, void *results);
 
 double nanoseconds(clockid_t clock);
 /* Runs `measure` in a new process, and brings back the `size` bytes that it writes. */

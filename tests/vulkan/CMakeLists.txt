@@ -1,6 +1,6 @@
 set(fakes ${PROJECT_BINARY_DIR}/tests/fakes)
 
-add_library(test_app STATIC app.c queries.c scene.c)
+add_library(test_app STATIC app.c queries.c scene.c stopwatch.c)
 drawmeter_add_shaders(test_app vulkan1.0 shaders/count.comp shaders/plain.tesc shaders/plain.tese shaders/quad.frag
                       shaders/quad.vert shaders/twice.geom)
 drawmeter_add_shaders(test_app spirv1.4 shaders/pair.mesh)
