@@ -8,6 +8,7 @@
 #include "lit.frag.h"
 #include "lit.vert.h"
 #include "push.rgen.h"
+#include "wide.comp.h"
 #include "wide.frag.h"
 #include "work.comp.h"
 #include "work.frag.h"
@@ -44,6 +45,7 @@ const struct code rig_codes[] = {
     [LIT_VERT] = CODE(VERTEX_BIT, lit_vert),
     [LIT_FRAG] = CODE(FRAGMENT_BIT, lit_frag),
     [FLAT_FRAG] = CODE(FRAGMENT_BIT, flat_frag),
+    [WIDE_COMP] = CODE(COMPUTE_BIT, wide_comp),
     [WIDE_FRAG] = CODE(FRAGMENT_BIT, wide_frag),
     [PUSH_RGEN] = CODE(RAYGEN_BIT_KHR, push_rgen),
 };

@@ -31,6 +31,7 @@ enum shader {
     LIT_VERT,
     LIT_FRAG,
     FLAT_FRAG,
+    WIDE_COMP,
     WIDE_FRAG,
     PUSH_RGEN,
 };

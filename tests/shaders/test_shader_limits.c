@@ -130,6 +130,26 @@ static void test_a_declined_module_costs_only_its_stage(void **state)
     assert_true(isnan(ratio_of(result, "vs.ops_share")));
 }
 
+static void test_a_compute_shader_may_declare_more_than_its_layout_has(void **state)
+{
+    struct rig rig = {0};
+    app_start_instance(*state, (struct options){.no_validation = true});
+    rig_init(&rig, *state, DRAWN);
+    VkCommandBuffer commands = rig_begin(&rig);
+    vkCmdPushConstants(commands, rig.compute_layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, 4, &(int32_t){5});
+    for (int query = 0; query < 4; query++) {
+        vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE,
+                          rig_pipeline(&rig, (struct recipe){{query % 2 ? WORK_COMP : WIDE_COMP}}));
+        rig_dispatch(&rig, commands, query, 1);
+    }
+    commands_run(rig.app, commands);
+    for (uint32_t query = 0; query < 4; query++) {
+        struct result result = pool_read(&rig.pool, query);
+        assert_int_equal(count_of(result, "status"), COUNTED);
+        expect_work(result, "cs", query % 2 ? (struct expected){RIG_GROUP, 5, 1} : (struct expected){3, 5});
+    }
+}
+
 /* VK_EXT_device_generated_commands, which the oldest headers lack. */
 struct token {
     uint32_t sType;
@@ -358,6 +378,7 @@ int main(void)
         APP_TEST(test_transform_feedback_pins_the_pipeline),
         APP_TEST(test_a_conflicting_extension_leaves_the_device_untouched),
         APP_TEST(test_a_declined_module_costs_only_its_stage),
+        APP_TEST(test_a_compute_shader_may_declare_more_than_its_layout_has),
         APP_TEST(test_generated_commands_run_the_original),
         APP_TEST(test_a_shader_binary_runs_uncounted),
         APP_TEST(test_rays_run_uncounted_with_their_own_push_constants),

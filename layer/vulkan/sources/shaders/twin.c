@@ -44,10 +44,9 @@ static uint64_t place_tallies(void *context, uint32_t count)
 }
 
 static bool rewrite(struct dm_interposer *interposer, const struct dm_shader_code *code,
-                    struct placement *placement, struct dm_spirv_result *result, struct dm_error *error)
+                    VkDeviceAddress mailbox, struct placement *placement, struct dm_spirv_result *result,
+                    struct dm_error *error)
 {
-    bool wants_mailbox = !code->has_room && code->stage == VK_SHADER_STAGE_COMPUTE_BIT;
-    VkDeviceAddress mailbox = wants_mailbox ? dm_mailbox_address(interposer) : 0;
     if (!code->has_room && !mailbox)
         return DM_FAIL(
             error, "its layout leaves no room for counting, which needs the push constants from byte %u on",
@@ -87,14 +86,18 @@ uint32_t *dm_twin_add_stage(struct dm_interposer *interposer, struct dm_twin *tw
     snprintf(placement.shader, sizeof(placement.shader), "%s=%016" PRIx64, prefixes[stage], hash);
     struct dm_spirv_result result;
     struct dm_error error;
-    if (!rewrite(interposer, code, &placement, &result, &error)) {
+    VkDeviceAddress mailbox = 0;
+    bool is_rewritten = rewrite(interposer, code, mailbox, &placement, &result, &error);
+    if (!is_rewritten && stage == DM_SPIRV_COMPUTE && (mailbox = dm_mailbox_address(interposer)))
+        is_rewritten = rewrite(interposer, code, mailbox, &placement, &result, &error);
+    if (!is_rewritten) {
         dm_warn("%s runs uncounted: %s", placement.shader, error.message);
         return NULL;
     }
     dm_inform("%s is instrumented", placement.shader);
 
     twin->counted_stages |= 1U << stage;
-    twin->reads_mailbox = !code->has_room;
+    twin->reads_mailbox = mailbox;
     twin->has_late_tests |= result.extra_fragments;
     twin->tallies[stage] = placement.tallies;
     if (placement.tallies)
