@@ -73,8 +73,10 @@ void model_add(struct model *model, const struct event *event)
 
 void model_end_frame(struct model *model)
 {
-    if (model->rows.count && model->rows.items[model->rows.count - 1].frame == model->next.frame)
-        hand_over(model);
+    /* Even a frame without an action may have a record, and a reason to flag it. */
+    if (!model->rows.count || model->rows.items[model->rows.count - 1].frame != model->next.frame)
+        assert_true(DM_PUSH(&model->rows, ((struct expected_row){DM_RECORD_OTHER, model->next.frame})));
+    hand_over(model);
     model->next = (struct expected_row){.frame = model->next.frame + 1};
     model->passes = 0;
     model->row_is_open = false;
