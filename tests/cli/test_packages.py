@@ -182,7 +182,7 @@ class PackageTest(Test):
     def test_32_bit_programs_pass_the_extensions_own_tests(self):
         self.need_32_bits()
         data = self.unpack_tarball() / "share"
-        options = [f'-D{name}="{data}"' for name in ["LAYER_DATA", "TEST_LAYER_DATA"]]
+        options = [f'-D{name}="{data}"' for name in ["LAYER_DATA", "TEST_LAYER_DATA", "BUILD_DIRECTORY"]]
         options += [f"-I{BUILD}/tests/vulkan/test_app_shaders", "-lvulkan"]
         for name in ["test_counters", "test_results"]:
             sources = [f"tests/vulkan/{file}.c" for file in [name, "app", "queries", "scene"]]
