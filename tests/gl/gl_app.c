@@ -143,7 +143,7 @@ struct gl_query gl_query_create(const char *id)
 
 uint64_t gl_count(struct gl_query query, const char *id)
 {
-    static uint64_t values[1024];
+    uint64_t values[1024];
     GLuint written = 0;
     glGetPerfQueryDataINTEL(query.handle, GL_PERFQUERY_WAIT_INTEL, sizeof(values), values, &written);
     int offset = offset_in(query.type, id);
