@@ -385,7 +385,7 @@ void dm_spirv_counting_declare(struct dm_spirv_counting *counting)
         (!is_fragment || dm_spirv_can_load_built_in(writer->module, SpvBuiltInHelperInvocation));
     counting->entry_function = dm_spirv_new_id(writer);
     counting->flush_function = dm_spirv_new_id(writer);
-    /* On NVIDIA, OpEmitMeshTasksEXT only returns from its function, so the closing flush would count again.
+    /* Where OpEmitMeshTasksEXT only returns from its function, the closing flush would count again.
      */
     bool may_flush_twice = is_fragment || counting->options->stage == DM_SPIRV_TASK;
     counting->is_silent = may_flush_twice ? dm_spirv_private(writer) : 0;
