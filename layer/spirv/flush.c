@@ -214,14 +214,21 @@ static uint32_t memory_at(const struct dm_spirv_counting *counting, uint64_t add
                               NUMBER(address >> 32)));
 }
 
-static uint32_t half_of_slot_address(const struct dm_spirv_counting *counting, uint32_t half)
+static void load_slot_address(const struct dm_spirv_counting *counting, uint32_t halves[2])
 {
     struct dm_spirv_writer *writer = counting->writer;
-    if (!counting->options->mailbox)
-        return UINT(CompositeExtract, dm_spirv_push_block_load(counting->push_block, writer), half);
-    uint32_t pointer = DM_VALUE(writer, AccessChain, counting->cell_type,
-                                memory_at(counting, counting->options->mailbox), NUMBER(0), NUMBER(half));
-    return UINT(Load, pointer, SpvMemoryAccessAlignedMask, sizeof(uint32_t));
+    if (!counting->options->mailbox) {
+        uint32_t pushed = dm_spirv_push_block_load(counting->push_block, writer);
+        for (uint32_t half = 0; half < 2; half++)
+            halves[half] = UINT(CompositeExtract, pushed, half);
+        return;
+    }
+    uint32_t mailbox = memory_at(counting, counting->options->mailbox);
+    for (uint32_t half = 0; half < 2; half++) {
+        uint32_t pointer =
+            DM_VALUE(writer, AccessChain, counting->cell_type, mailbox, NUMBER(0), NUMBER(half));
+        halves[half] = UINT(Load, pointer, SpvMemoryAccessAlignedMask, sizeof(uint32_t));
+    }
 }
 
 /* The memory that an entry of the batch goes to. */
@@ -229,10 +236,10 @@ static uint32_t memory_for(const struct dm_spirv_counting *counting, uint32_t is
 {
     struct dm_spirv_writer *writer = counting->writer;
     uint32_t halves[2];
+    load_slot_address(counting, halves);
     for (uint32_t half = 0; half < 2; half++)
-        halves[half] =
-            dm_spirv_choose(writer, is_tally, NUMBER((uint32_t)(counting->tally_address >> 32 * half)),
-                            half_of_slot_address(counting, half));
+        halves[half] = dm_spirv_choose(
+            writer, is_tally, NUMBER((uint32_t)(counting->tally_address >> 32 * half)), halves[half]);
     return DM_VALUE(writer, Bitcast, counting->memory_type,
                     DM_VALUE(writer, CompositeConstruct, writer->uvec2_type, halves[0], halves[1]));
 }
@@ -385,8 +392,7 @@ void dm_spirv_counting_declare(struct dm_spirv_counting *counting)
         (!is_fragment || dm_spirv_can_load_built_in(writer->module, SpvBuiltInHelperInvocation));
     counting->entry_function = dm_spirv_new_id(writer);
     counting->flush_function = dm_spirv_new_id(writer);
-    /* Where OpEmitMeshTasksEXT only returns from its function, the closing flush would count again.
-     */
+    /* Where OpEmitMeshTasksEXT only returns from its function, the closing flush would count again. */
     bool may_flush_twice = is_fragment || counting->options->stage == DM_SPIRV_TASK;
     counting->is_silent = may_flush_twice ? dm_spirv_private(writer) : 0;
     counting->pair_type = DM_TYPE(writer, Struct, writer->uint_type, writer->uint_type);

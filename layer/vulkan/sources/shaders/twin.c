@@ -43,7 +43,7 @@ static uint64_t place_tallies(void *context, uint32_t count)
     return placement->tallies ? placement->tallies->address : 0;
 }
 
-static bool rewrite(struct dm_interposer *interposer, const struct dm_shader_code *code,
+static bool rewrite(const struct dm_interposer *interposer, const struct dm_shader_code *code,
                     VkDeviceAddress mailbox, struct placement *placement, struct dm_spirv_result *result,
                     struct dm_error *error)
 {
