@@ -33,6 +33,20 @@ bool dm_gpu_has_extension(const struct dm_gpu *gpu, const char *name)
     return dm_extensions_include(gpu->extensions, gpu->extension_count, name);
 }
 
+bool dm_gpu_find_memory_type(const struct dm_gpu *gpu, uint32_t allowed, VkMemoryPropertyFlags properties,
+                             uint32_t *type)
+{
+    VkPhysicalDeviceMemoryProperties memory;
+    gpu->instance->next.GetPhysicalDeviceMemoryProperties(gpu->handle, &memory);
+    for (uint32_t i = 0; i < memory.memoryTypeCount; i++) {
+        if (allowed >> i & 1 && (memory.memoryTypes[i].propertyFlags & properties) == properties) {
+            *type = i;
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Fills one structure if the device has the extension that defines it. */
 static void read_feature(const struct dm_gpu *gpu, const char *extension, void *structure)
 {

@@ -41,6 +41,9 @@ VkResult dm_gpu_get(VkPhysicalDevice handle, struct dm_gpu **gpu);
 void dm_gpu_destroy(struct dm_gpu *gpu);
 
 bool dm_gpu_has_extension(const struct dm_gpu *gpu, const char *name);
+/* The first of the `allowed` types that has all these properties. Without one, `type` is left alone. */
+bool dm_gpu_find_memory_type(const struct dm_gpu *gpu, uint32_t allowed, VkMemoryPropertyFlags properties,
+                             uint32_t *type);
 VkPerformanceCounterScopeKHR dm_counter_scope(const struct dm_gpu *gpu, const struct dm_family *family,
                                               const struct dm_counter *counter);
 

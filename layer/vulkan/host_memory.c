@@ -33,18 +33,6 @@ void dm_host_memory_request(struct dm_device_request *request, const struct dm_g
     }
 }
 
-static bool find_coherent_type(const struct dm_gpu *gpu, uint32_t allowed, uint32_t *type)
-{
-    VkPhysicalDeviceMemoryProperties memory;
-    gpu->instance->next.GetPhysicalDeviceMemoryProperties(gpu->handle, &memory);
-    for (*type = 0; *type < memory.memoryTypeCount; ++*type) {
-        if (allowed >> *type & 1 &&
-            memory.memoryTypes[*type].propertyFlags & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT)
-            return true;
-    }
-    return false;
-}
-
 VkResult dm_host_memory_import(const struct dm_device *device, VkBuffer buffer, const void *chain,
                                VkDeviceMemory *memory, void **pages)
 {
@@ -61,8 +49,8 @@ VkResult dm_host_memory_import(const struct dm_device *device, VkBuffer buffer, 
     VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &import, size, 0};
     VkDeviceMemory imported;
     if (device->next.GetMemoryHostPointerPropertiesEXT(device->handle, HANDLE_TYPE, *pages, &types) ||
-        !find_coherent_type(device->gpu, needs.memoryTypeBits & types.memoryTypeBits,
-                            &info.memoryTypeIndex) ||
+        !dm_gpu_find_memory_type(device->gpu, needs.memoryTypeBits & types.memoryTypeBits,
+                                 VK_MEMORY_PROPERTY_HOST_COHERENT_BIT, &info.memoryTypeIndex) ||
         device->next.AllocateMemory(device->handle, &info, NULL, &imported))
         return VK_ERROR_OUT_OF_DEVICE_MEMORY;
     *memory = imported;

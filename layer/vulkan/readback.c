@@ -23,17 +23,10 @@ static uint32_t choose_memory_type(const struct dm_gpu *gpu, uint32_t allowed)
 {
     const VkMemoryPropertyFlags coherent =
         VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-    const VkMemoryPropertyFlags preferences[] = {coherent | VK_MEMORY_PROPERTY_HOST_CACHED_BIT, coherent};
-    VkPhysicalDeviceMemoryProperties memory;
-    gpu->instance->next.GetPhysicalDeviceMemoryProperties(gpu->handle, &memory);
-    for (size_t i = 0; i < DM_COUNT_OF(preferences); i++) {
-        for (uint32_t type = 0; type < memory.memoryTypeCount; type++) {
-            if (allowed >> type & 1 &&
-                (memory.memoryTypes[type].propertyFlags & preferences[i]) == preferences[i])
-                return type;
-        }
-    }
-    return 0;
+    uint32_t type = 0;
+    if (!dm_gpu_find_memory_type(gpu, allowed, coherent | VK_MEMORY_PROPERTY_HOST_CACHED_BIT, &type))
+        dm_gpu_find_memory_type(gpu, allowed, coherent, &type);
+    return type;
 }
 
 static VkResult map_slab(struct dm_device *device, struct dm_slab *slab, VkDeviceSize size, void **bytes)
