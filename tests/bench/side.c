@@ -44,10 +44,7 @@ static VkQueryPool create_pool(struct app *app, VkQueryType type, uint32_t count
 struct recorder recorder_create(struct side *side, uint32_t draws)
 {
     struct app *app = &side->app;
-    VkCommandPoolCreateInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                                    .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT};
-    VkCommandPool pool;
-    OK(vkCreateCommandPool(app->device, &info, NULL, &pool));
+    VkCommandPool pool = app_create_command_pool(app);
     OWN(app, CommandPool, pool);
     struct recorder recorder = {side, commands_allocate(app, pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY), draws};
     if (side->style == PERFORMANCE_QUERY) {

@@ -41,13 +41,7 @@ void stream_start_app(const struct stream *stream, struct app *app, struct optio
 static struct pool create_own_pool(struct app *app, VkQueryType type,
                                    VkQueryPipelineStatisticFlags statistics)
 {
-    struct pool pool = {app};
-    VkQueryPoolCreateInfo info = {
-        VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, NULL, 0, type, UNITS * UNIT_QUERIES, statistics};
-    OK(vkCreateQueryPool(app->device, &info, NULL, &pool.handle));
-    OWN(app, QueryPool, pool.handle);
-    vkResetQueryPool(app->device, pool.handle, 0, info.queryCount);
-    return pool;
+    return (struct pool){app, own_pool_create_sized(app, type, statistics, UNITS * UNIT_QUERIES)};
 }
 
 static struct pool create_pool(struct stream *stream, uint32_t odds)
@@ -58,13 +52,6 @@ static struct pool create_pool(struct stream *stream, uint32_t odds)
             snprintf(ids + strlen(ids), sizeof(ids) - strlen(ids), " %s", count_ids[i]);
     }
     return pool_create(stream->app, ids, UNITS * UNIT_QUERIES);
-}
-
-static void create_command_pool(const struct stream *stream, struct unit *unit)
-{
-    VkCommandPoolCreateInfo info = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, NULL,
-                                    VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT};
-    OK(vkCreateCommandPool(stream->app->device, &info, NULL, &unit->command_pool));
 }
 
 static void record_reset(const struct stream *stream, struct unit *unit)
@@ -117,7 +104,7 @@ void stream_start(struct stream *stream, struct app *app)
     stream->fence = fence_create(app);
     for (uint32_t i = 0; i < UNITS; i++) {
         stream->units[i].first_query = i * UNIT_QUERIES;
-        create_command_pool(stream, &stream->units[i]);
+        stream->units[i].command_pool = app_create_command_pool(app);
         record_reset(stream, &stream->units[i]);
     }
     end_model_frame(stream);
@@ -157,7 +144,7 @@ static void discard(struct stream *stream, struct unit *unit)
     }
     if (way == 1) {
         vkDestroyCommandPool(device, unit->command_pool, NULL);
-        create_command_pool(stream, unit);
+        unit->command_pool = app_create_command_pool(stream->app);
     } else if (way == 2) {
         OK(vkResetCommandPool(device, unit->command_pool, 0));
     } else if (way == 3) {

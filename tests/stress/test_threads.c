@@ -39,10 +39,8 @@ static void *run_frames(void *argument)
 static void *serve_queue(void *argument, void *(*run)(void *))
 {
     struct app *app = &((struct worker *)argument)->app;
-    VkCommandPoolCreateInfo pool = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, NULL,
-                                    VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT};
     vkGetDeviceQueue(app->device, 0, (uint32_t)((struct worker *)argument - workers), &app->queue);
-    OK(vkCreateCommandPool(app->device, &pool, NULL, &app->command_pool));
+    app->command_pool = app_create_command_pool(app);
     run(argument);
     app_destroy_objects(app);
     dm_arena_finish(&app->arena);

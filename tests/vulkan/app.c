@@ -211,6 +211,15 @@ static void create_device(struct app *app, const void *features)
     OK(vkCreateDevice(app->gpu, &info, NULL, &app->device));
 }
 
+VkCommandPool app_create_command_pool(const struct app *app)
+{
+    VkCommandPoolCreateInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                    .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT};
+    VkCommandPool pool;
+    OK(vkCreateCommandPool(app->device, &info, NULL, &pool));
+    return pool;
+}
+
 void app_start_device(struct app *app)
 {
     const struct options *options = &app->options;
@@ -247,9 +256,7 @@ void app_start_device(struct app *app)
     create_device(app, version >= VK_API_VERSION_1_2 ? &features : tail);
 
     vkGetDeviceQueue(app->device, 0, 0, &app->queue);
-    VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                                    .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT};
-    OK(vkCreateCommandPool(app->device, &pool, NULL, &app->command_pool));
+    app->command_pool = app_create_command_pool(app);
     if (!options->no_extension)
         OK(app_lock(app, UINT64_MAX));
 }

@@ -84,6 +84,8 @@ void app_unlock(struct app *app);
 /* Has the object destroyed with the device. */
 #define OWN(app, type, handle) app_own(app, (PFN_vkVoidFunction)vkDestroy##type, (uint64_t)(handle))
 void app_own(struct app *app, PFN_vkVoidFunction destroy, uint64_t handle);
+/* For family 0, with buffers that can be reset singly. The caller destroys it. */
+VkCommandPool app_create_command_pool(const struct app *app);
 /* Destroys those objects now, and the command pool. */
 void app_destroy_objects(struct app *app);
 

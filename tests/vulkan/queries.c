@@ -193,14 +193,21 @@ void semaphore_signal(struct app *app, VkSemaphore timeline)
         app->device, &(VkSemaphoreSignalInfo){VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO, NULL, timeline, 1}));
 }
 
-VkQueryPool own_pool_create(struct app *app, VkQueryType type, VkQueryPipelineStatisticFlags statistics)
+VkQueryPool own_pool_create_sized(struct app *app, VkQueryType type, VkQueryPipelineStatisticFlags statistics,
+                                  uint32_t queries)
 {
-    VkQueryPoolCreateInfo info = {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, NULL, 0, type, 8, statistics};
+    VkQueryPoolCreateInfo info = {
+        VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, NULL, 0, type, queries, statistics};
     VkQueryPool pool;
     OK(vkCreateQueryPool(app->device, &info, NULL, &pool));
     OWN(app, QueryPool, pool);
     vkResetQueryPool(app->device, pool, 0, info.queryCount);
     return pool;
+}
+
+VkQueryPool own_pool_create(struct app *app, VkQueryType type, VkQueryPipelineStatisticFlags statistics)
+{
+    return own_pool_create_sized(app, type, statistics, 8);
 }
 
 uint64_t own_pool_read(struct app *app, VkQueryPool pool, uint32_t query)

@@ -60,4 +60,6 @@ VkSemaphore semaphore_create(struct app *app, VkSemaphoreType type);
 void semaphore_signal(struct app *app, VkSemaphore timeline);
 /* One of the application's own pools, already reset. */
 VkQueryPool own_pool_create(struct app *app, VkQueryType type, VkQueryPipelineStatisticFlags statistics);
+VkQueryPool own_pool_create_sized(struct app *app, VkQueryType type, VkQueryPipelineStatisticFlags statistics,
+                                  uint32_t queries);
 uint64_t own_pool_read(struct app *app, VkQueryPool pool, uint32_t query);
