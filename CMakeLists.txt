@@ -44,6 +44,7 @@ endif()
 
 add_subdirectory(base)
 add_subdirectory(metrics)
+add_subdirectory(capture_file)
 add_subdirectory(layer)
 if(NOT DRAWMETER_LAYER_ONLY)
     add_subdirectory(cli)

@@ -1,5 +1,8 @@
 include(Settings)
 drawmeter_write_settings_table(${PROJECT_BINARY_DIR}/generated/settings.inc)
 
-add_library(drawmeter_base STATIC arena.c array.c error.c hash.c log.c map.c settings.c thread.c)
+drawmeter_list_sources(sources .)
+add_library(drawmeter_base STATIC ${sources})
 target_link_libraries(drawmeter_base PUBLIC Threads::Threads)
+
+set_source_files_properties(lock.c PROPERTIES COMPILE_DEFINITIONS DM_CHECKS_LOCKS=$<BOOL:${DRAWMETER_TESTS}>)

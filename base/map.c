@@ -43,36 +43,36 @@ static bool make_room(struct dm_map *map)
 
 bool dm_map_insert(struct dm_map *map, uint64_t key, uintptr_t value)
 {
-    pthread_mutex_lock(&map->mutex);
+    dm_lock(&map->lock, DM_LOCK_MAP);
     bool has_room = make_room(map);
     if (has_room) {
         place(map->table, key, value);
         map->count++;
     }
-    pthread_mutex_unlock(&map->mutex);
+    dm_unlock(&map->lock, DM_LOCK_MAP);
     return has_room;
 }
 
 void dm_map_rekey(struct dm_map *map, uint64_t key, uint64_t new_key)
 {
-    pthread_mutex_lock(&map->mutex);
+    dm_lock(&map->lock, DM_LOCK_MAP);
     struct dm_map_entry *entry = dm_map_find(map, key);
     entry->key = 0;
     place(map->table, new_key, entry->value);
-    pthread_mutex_unlock(&map->mutex);
+    dm_unlock(&map->lock, DM_LOCK_MAP);
 }
 
 uintptr_t dm_map_remove(struct dm_map *map, uint64_t key)
 {
     uintptr_t value = 0;
-    pthread_mutex_lock(&map->mutex);
+    dm_lock(&map->lock, DM_LOCK_MAP);
     struct dm_map_entry *entry = dm_map_find(map, key);
     if (entry) {
         value = entry->value;
         entry->key = 0;
         map->count--;
     }
-    pthread_mutex_unlock(&map->mutex);
+    dm_unlock(&map->lock, DM_LOCK_MAP);
     return value;
 }
 
@@ -80,7 +80,7 @@ void dm_map_finish(struct dm_map *map, void (*release)(void *value))
 {
     struct dm_map_table *table = map->table;
     for (uint32_t i = 0; release && table && i <= table->mask; i++) {
-        if (table->entries[i].key)
+        if (atomic_exchange(&table->entries[i].key, 0))
             release((void *)table->entries[i].value);
     }
     while (table) {

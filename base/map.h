@@ -6,10 +6,11 @@
  */
 #pragma once
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
+
+#include "base/lock.h"
 
 struct dm_map_entry {
     _Atomic uint64_t key;
@@ -27,7 +28,7 @@ struct dm_map_table {
 struct dm_map {
     uint32_t count;
     struct dm_map_table *_Atomic table;
-    pthread_mutex_t mutex;
+    struct dm_lock lock;
 };
 
 static inline uint32_t dm_map_home(uint64_t key)
@@ -79,5 +80,5 @@ bool dm_map_insert(struct dm_map *map, uint64_t key, uintptr_t value);
 void dm_map_rekey(struct dm_map *map, uint64_t key, uint64_t new_key);
 /* Returns the value that the key had, or 0. */
 uintptr_t dm_map_remove(struct dm_map *map, uint64_t key);
-/* Empties the map. `release`, unless NULL, is given each value that was left. */
+/* Empties the map. `release`, unless NULL, is given each value that was left, and may remove others. */
 void dm_map_finish(struct dm_map *map, void (*release)(void *value));

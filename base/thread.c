@@ -34,12 +34,6 @@ bool dm_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), 
     return started;
 }
 
-void dm_condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, uint64_t deadline)
-{
-    struct timespec until = {(time_t)(deadline / DM_SECOND), (long)(deadline % DM_SECOND)};
-    pthread_cond_clockwait(condition, mutex, CLOCK_MONOTONIC, &until);
-}
-
 void dm_back_off(unsigned *rounds)
 {
     struct timespec pause = {.tv_nsec = (long)(16 * DM_MICROSECOND) << *rounds};

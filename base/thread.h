@@ -15,7 +15,6 @@ uint64_t dm_deadline(uint64_t duration);
 
 /* The thread receives no signal but its own faults, so the host's handlers run where it expects them. */
 bool dm_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument);
-void dm_condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, uint64_t deadline);
 
 /* For polling: sleeps a little longer on each call, up to a millisecond. Start `*rounds` at 0. */
 void dm_back_off(unsigned *rounds);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/capture/text.h"
+#include "cli/text.h"
 
 /* A message may quote a file, which must not steer the terminal. */
 static void report(const char *severity, const char *format, va_list arguments)

@@ -6,3 +6,10 @@ function(drawmeter_add_folders)
         add_subdirectory(${folder})
     endforeach()
 endfunction()
+
+# Sets `variable` to the C files of the given folders, which may be patterns.
+function(drawmeter_list_sources variable)
+    list(TRANSFORM ARGN APPEND /*.c)
+    file(GLOB files CONFIGURE_DEPENDS ${ARGN})
+    set(${variable} ${files} PARENT_SCOPE)
+endfunction()

@@ -7,7 +7,7 @@ function(drawmeter_write_manifests output data_directory library_directory)
     file(RELATIVE_PATH library_path ${data_directory}/vulkan/explicit_layer.d
          ${library_directory}/libVkLayer_DRAWMETER_perf.so)
     math(EXPR library_arch "${CMAKE_SIZEOF_VOID_P} * 8")
-    file(STRINGS ${PROJECT_SOURCE_DIR}/layer/vulkan/generated/commands.inc notice LIMIT_COUNT 1)
+    file(STRINGS ${PROJECT_SOURCE_DIR}/layer/vulkan/core/generated/commands.inc notice LIMIT_COUNT 1)
     string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" api_version "${notice}")
     file(READ ${PROJECT_SOURCE_DIR}/json/settings.json settings)
     # A second architecture's manifests lie beside the first's, and the loader chooses by library_arch.

@@ -1,6 +1,6 @@
 add_library(drawmeter_metrics STATIC
-    catalog.c evaluator.c evaluator_run.c planner.c program.c selection.c
-    source.c stream.c table.c timeline.c value.c)
+    catalog.c channel.c evaluator.c evaluator_run.c planner.c program.c samples_description.c samples_writer.c
+    selection.c source.c stream.c table.c timeline.c)
 target_link_libraries(drawmeter_metrics PUBLIC drawmeter_base)
 
 if(DRAWMETER_LAYER_ONLY)

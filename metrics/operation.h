@@ -1,7 +1,7 @@
 /* The operations of equation code, and what each computes. Every one is defined for all operands. */
 #pragma once
 
-#include "metrics/value.h"
+#include "base/value.h"
 
 /* Stored in table images: append only, and see dm_operation_arity. */
 enum dm_operation {

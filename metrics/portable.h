@@ -47,3 +47,19 @@ struct dm_portable_source {
 void dm_portable_source_init(struct dm_portable_source *portable, uint32_t supplied);
 /* The DM_INPUT bits that a configuration of this source needs. */
 uint32_t dm_portable_inputs(const struct dm_config *config);
+
+/* Adds the result of an occlusion query over a target with `samples` per pixel and `color_bytes` per sample.
+ */
+static inline void dm_portable_add_passed(uint64_t *inputs, uint64_t passed, uint32_t samples,
+                                          uint32_t color_bytes)
+{
+    inputs[DM_IN_SAMPLES_PASSED] += passed;
+    inputs[DM_IN_FRAGMENTS_PASSED] += (passed + samples - 1) / samples;
+    inputs[DM_IN_COLOR_BYTES] += passed * color_bytes;
+}
+
+/* The dm_status of the inputs in `mask`, given the masks of those that are partial and invalid. */
+static inline uint8_t dm_status_of_inputs(uint32_t mask, uint32_t partial, uint32_t invalid)
+{
+    return (partial & mask ? DM_STATUS_PARTIAL : 0) | (invalid & mask ? DM_STATUS_INVALID : 0);
+}

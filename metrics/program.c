@@ -106,7 +106,7 @@ uint32_t dm_program_add_node(struct dm_program *program, const struct dm_binding
     return remember(program, key, translate(program, binding, &dm_table_nodes(binding->table)[node]));
 }
 
-static void spread_status(struct dm_program *program, const uint8_t *input_status)
+void dm_program_spread_status(struct dm_program *program, const uint8_t *input_status)
 {
     uint8_t *status = program->status.items;
     DM_EACH (load, &program->loads)
@@ -115,24 +115,6 @@ static void spread_status(struct dm_program *program, const uint8_t *input_statu
         const uint32_t *operands = instruction->operands;
         status[instruction->target] = status[operands[0]] | status[operands[1]] | status[operands[2]];
     }
-}
-
-uint8_t dm_program_run(struct dm_program *program, const struct dm_deltas *deltas)
-{
-    union dm_value *values = program->registers.items;
-    uint8_t status = 0;
-    DM_EACH (load, &program->loads) {
-        values[load->target].integer = deltas->values[load->input];
-        status |= deltas->status[load->input];
-    }
-    DM_EACH (instruction, &program->instructions) {
-        const uint32_t *operands = instruction->operands;
-        values[instruction->target] =
-            dm_operate(instruction->operation, values[operands[0]], values[operands[1]], values[operands[2]]);
-    }
-    if (status)
-        spread_status(program, deltas->status);
-    return status;
 }
 
 void dm_program_finish(struct dm_program *program)

@@ -2,7 +2,7 @@
  * Straight-line code for chosen equations on one device: device variables are folded in, branches
  * that they rule out are dropped, and what several equations share is computed once.
  *
- * A zeroed program is empty and valid. It holds its own registers, so one thread runs it at a time.
+ * A zeroed program is empty and valid. metrics/evaluator.h runs it.
  */
 #pragma once
 
@@ -29,7 +29,7 @@ struct dm_program {
     DM_ARRAY(struct dm_load) loads;
     DM_ARRAY(struct dm_instruction) instructions;
     DM_ARRAY(union dm_value) registers;
-    DM_ARRAY(uint8_t) status; /* Per register, after a run that returned non-zero. */
+    DM_ARRAY(uint8_t) status; /* Per register: see dm_program_spread_status. */
     DM_ARRAY(bool) is_constant;
     struct dm_map known; /* A hash of how a value is computed, to its register plus one. */
     bool failed;         /* Memory ran out; the program must not be run. */
@@ -40,8 +40,8 @@ uint32_t dm_program_add_node(struct dm_program *program, const struct dm_binding
 uint32_t dm_program_add_input(struct dm_program *program, uint32_t input);
 uint32_t dm_program_add_scaled_input(struct dm_program *program, uint32_t input, double scale);
 
-/* Fills the registers. Returns the dm_status bits of all the inputs that it read. */
-uint8_t dm_program_run(struct dm_program *program, const struct dm_deltas *deltas);
+/* Gives each register the dm_status bits of the inputs that it depends on. */
+void dm_program_spread_status(struct dm_program *program, const uint8_t *input_status);
 void dm_program_finish(struct dm_program *program);
 
 /* Evaluates an availability condition; DM_NO_NODE holds. False when memory ran out. */

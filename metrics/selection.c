@@ -126,24 +126,22 @@ void dm_step_clear(struct dm_step *step, uint8_t status)
     }
 }
 
-/* Slower, but it knows which inputs each counter read. */
-static uint8_t run_program(struct dm_step *step, union dm_value *results)
+static void void_incomplete_ratios(struct dm_step *step, union dm_value *results)
 {
-    uint8_t status = dm_program_run(&step->program, &step->deltas);
+    dm_program_spread_status(&step->program, step->deltas.status);
     DM_EACH (output, &step->outputs) {
-        results[output->position] = step->program.registers.items[output->value];
-        if (status && output->type == DM_TYPE_FLOAT64 &&
+        if (output->type == DM_TYPE_FLOAT64 &&
             step->program.status.items[output->value] & DM_STATUS_INCOMPLETE)
             results[output->position].real = NAN;
     }
-    return status | step->source->status;
 }
 
 uint8_t dm_step_evaluate(struct dm_step *step, union dm_value *results)
 {
-    uint8_t status = step->evaluator ? dm_evaluator_run(step->evaluator, results) : DM_STATUS_INCOMPLETE;
-    return DM_UNLIKELY(status & DM_STATUS_INCOMPLETE) ? run_program(step, results)
-                                                      : status | step->source->status;
+    uint8_t status = dm_evaluator_run(step->evaluator, results);
+    if (DM_UNLIKELY(status & DM_STATUS_INCOMPLETE))
+        void_incomplete_ratios(step, results);
+    return status | step->source->status;
 }
 
 void dm_selection_set_status(const struct dm_selection *selection, union dm_value *results, uint8_t status)

@@ -14,8 +14,8 @@ struct dm_step {
     struct dm_config config;
     struct dm_program program;
     DM_ARRAY(struct dm_output) outputs;
-    struct dm_deltas deltas;        /* For the front end to fill before each evaluation. */
-    struct dm_evaluator *evaluator; /* Without one, the program itself is run. */
+    struct dm_deltas deltas; /* For the front end to fill before each evaluation. */
+    struct dm_evaluator *evaluator;
 };
 
 struct dm_selection {

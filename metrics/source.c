@@ -2,24 +2,24 @@
 
 #include <string.h>
 
-#include "metrics/sources/recording/recorder.h"
+#include "metrics/samples_writer.h"
 
-static void attach_recorder(struct dm_probe *probe, struct dm_source *source)
+static void attach_samples_folder(struct dm_probe *probe, struct dm_source *source)
 {
     const char *directory =
         probe->settings ? dm_setting_text(probe->settings, DM_SETTING_SAVE_SAMPLES) : NULL;
-    source->recorder = NULL;
+    source->samples_folder = NULL;
     if (!source->ops->start || !directory || !*directory)
         return;
-    source->recorder = dm_recorder_create(directory, probe->vendor_id, probe->device_id);
-    probe->failed |= !source->recorder;
+    source->samples_folder = dm_samples_folder_create(directory, probe->vendor_id, probe->device_id);
+    probe->failed |= !source->samples_folder;
 }
 
 void dm_probe_add(struct dm_probe *probe, struct dm_source *source)
 {
     if (source && probe->source_count < DM_SOURCE_LIMIT) {
         probe->sources[probe->source_count++] = source;
-        attach_recorder(probe, source);
+        attach_samples_folder(probe, source);
         return;
     }
     if (source)
@@ -42,7 +42,7 @@ void dm_probe_note(struct dm_probe *probe, const char *subject, bool works, cons
 void dm_probe_finish(struct dm_probe *probe)
 {
     for (uint32_t i = 0; i < probe->source_count; i++) {
-        dm_recorder_destroy(probe->sources[i]->recorder);
+        dm_samples_folder_destroy(probe->sources[i]->samples_folder);
         probe->sources[i]->ops->destroy(probe->sources[i]);
     }
     free(probe->findings.items);

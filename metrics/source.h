@@ -3,7 +3,7 @@
  * touches: what it can count and which inputs can be counted together.
  *
  * A stream source is whole here, through `start`. A snapshot source records commands, so a front end
- * extends it (layer/vulkan/snapshot.h).
+ * extends it (layer/vulkan/measure/snapshot.h).
  *
  * A source describes hardware and may serve several devices at once. Its callbacks may run on any thread.
  */
@@ -13,7 +13,7 @@
 #include "metrics/program.h"
 
 struct dm_catalog;
-struct dm_recorder;
+struct dm_samples_folder;
 struct dm_sampler;
 struct dm_source;
 
@@ -50,7 +50,7 @@ struct dm_source {
     uint8_t status;         /* dm_status bits that all its values have. */
     /* The hardware delivers every input at once, so a configuration names them all. */
     bool delivers_all_inputs;
-    struct dm_recorder *recorder; /* dm_probe_add sets it, where the `save_samples` setting asks. */
+    struct dm_samples_folder *samples_folder; /* dm_probe_add sets it, where the `save_samples` setting asks. */
 };
 
 /* One line of `drawmeter doctor`. */

@@ -1,7 +1,7 @@
 #include "metrics/stream.h"
 
 #include "base/thread.h"
-#include "metrics/sources/recording/recorder.h"
+#include "metrics/samples_writer.h"
 #include "metrics/timeline.h"
 
 /* Pages are touched only as samples arrive. At 1 kHz and 256 inputs this holds four seconds. */
@@ -12,11 +12,11 @@ enum {
 struct dm_stream {
     struct dm_config config;
     struct dm_sampler *sampler;
-    struct dm_recording *recording;
+    struct dm_samples_file *saved;
     pthread_t thread;
     bool has_thread;
 
-    pthread_mutex_t mutex; /* Guards the rest. */
+    struct dm_lock lock; /* Guards the rest. */
     pthread_cond_t wake;
     struct dm_timeline timeline;
     uint64_t *sums;
@@ -27,7 +27,7 @@ struct dm_stream {
 static void poll_once(struct dm_stream *stream)
 {
     stream->sampler->poll(stream->sampler, stream);
-    dm_recording_flush(stream->recording);
+    dm_samples_file_flush(stream->saved);
 }
 
 /* Keeps the beat, so that the time it takes to wake does not lower the rate. */
@@ -40,20 +40,20 @@ static void *poll_until_stopped(void *argument)
 {
     struct dm_stream *stream = argument;
     uint64_t due = dm_deadline(stream->sampler->period);
-    pthread_mutex_lock(&stream->mutex);
+    dm_lock(&stream->lock, DM_LOCK_STREAM);
     while (!stream->is_stopping) {
         uint64_t now = dm_now();
         if (!stream->is_awaited && now < due) {
-            dm_condition_wait(&stream->wake, &stream->mutex, due);
+            dm_await(&stream->wake, &stream->lock, due);
             continue;
         }
         stream->is_awaited = false;
         due = next_due(due, now, stream->sampler->period);
-        pthread_mutex_unlock(&stream->mutex);
+        dm_unlock(&stream->lock, DM_LOCK_STREAM);
         poll_once(stream);
-        pthread_mutex_lock(&stream->mutex);
+        dm_lock(&stream->lock, DM_LOCK_STREAM);
     }
-    pthread_mutex_unlock(&stream->mutex);
+    dm_unlock(&stream->lock, DM_LOCK_STREAM);
     return NULL;
 }
 
@@ -68,7 +68,7 @@ static bool begin_sampling(struct dm_stream *stream, struct dm_source *source, c
     stream->sampler = source->ops->start(source, &stream->config, error);
     if (!stream->sampler)
         return false;
-    stream->recording = dm_recording_begin(source, config);
+    stream->saved = dm_samples_file_begin(source, config);
     poll_once(stream);
     stream->has_thread = dm_thread_start(&stream->thread, "drawmeter-poll", poll_until_stopped, stream);
     return stream->has_thread || DM_FAIL(error, "cannot start a thread");
@@ -89,15 +89,15 @@ void dm_stream_stop(struct dm_stream *stream)
     if (!stream)
         return;
     if (stream->has_thread) {
-        pthread_mutex_lock(&stream->mutex);
+        dm_lock(&stream->lock, DM_LOCK_STREAM);
         stream->is_stopping = true;
         pthread_cond_signal(&stream->wake);
-        pthread_mutex_unlock(&stream->mutex);
+        dm_unlock(&stream->lock, DM_LOCK_STREAM);
         pthread_join(stream->thread, NULL);
     }
     if (stream->sampler)
         stream->sampler->stop(stream->sampler);
-    dm_recording_end(stream->recording);
+    dm_samples_file_end(stream->saved);
     dm_timeline_finish(&stream->timeline);
     dm_config_finish(&stream->config);
     free(stream->sums);
@@ -106,31 +106,31 @@ void dm_stream_stop(struct dm_stream *stream)
 
 void dm_stream_add(struct dm_stream *stream, uint64_t time, const uint64_t *deltas, uint8_t status)
 {
-    dm_recording_add(stream->recording, time, deltas, status);
-    pthread_mutex_lock(&stream->mutex);
+    dm_samples_file_add(stream->saved, time, deltas, status);
+    dm_lock(&stream->lock, DM_LOCK_STREAM);
     dm_timeline_add(&stream->timeline, time, deltas, status);
-    pthread_mutex_unlock(&stream->mutex);
+    dm_unlock(&stream->lock, DM_LOCK_STREAM);
 }
 
 bool dm_stream_has_reached(struct dm_stream *stream, uint64_t time)
 {
-    pthread_mutex_lock(&stream->mutex);
+    dm_lock(&stream->lock, DM_LOCK_STREAM);
     bool has_reached = dm_timeline_end(&stream->timeline) >= time;
     if (!has_reached) {
         stream->is_awaited = true;
         pthread_cond_signal(&stream->wake);
     }
-    pthread_mutex_unlock(&stream->mutex);
+    dm_unlock(&stream->lock, DM_LOCK_STREAM);
     return has_reached;
 }
 
 void dm_stream_sum(struct dm_stream *stream, uint64_t begin, uint64_t end, struct dm_deltas *deltas)
 {
-    pthread_mutex_lock(&stream->mutex);
+    dm_lock(&stream->lock, DM_LOCK_STREAM);
     uint8_t status = dm_timeline_sum(&stream->timeline, begin, end, stream->sums);
     for (uint32_t i = 0; i < stream->config.input_count; i++) {
         deltas->values[stream->config.inputs[i]] = stream->sums[i];
         deltas->status[stream->config.inputs[i]] |= status;
     }
-    pthread_mutex_unlock(&stream->mutex);
+    dm_unlock(&stream->lock, DM_LOCK_STREAM);
 }

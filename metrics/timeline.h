@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "metrics/value.h"
+#include "base/value.h"
 
 struct dm_timeline {
     uint32_t width;    /* Values per sample. */

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Write layer/vulkan/generated/ from a Vulkan registry.
+"""Write layer/vulkan/core/generated/ from a Vulkan registry.
 
 Usage: scripts/generate_registry.py path/to/vk.xml
 
@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from xml.etree.ElementTree import Element, parse
 
-OUTPUT = Path(__file__).resolve().parent.parent / "layer/vulkan/generated"
+OUTPUT = Path(__file__).resolve().parent.parent / "layer/vulkan/core/generated"
 
 # The first match gives the class. None: hooked by hand, or not at all.
 COMMAND_CLASSES: list[tuple[str, str | None]] = [

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "cli/decoder.h"
+#include "cli/decode/decoder.h"
 
 extern const struct dm_decoder dm_i915_decoder;
 extern const struct dm_decoder dm_samples_decoder;

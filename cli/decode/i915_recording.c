@@ -6,7 +6,7 @@
 
 #include "cli/command.h"
 #include "cli/decode/oa_rows.h"
-#include "cli/decoder.h"
+#include "cli/decode/decoder.h"
 
 enum {
     RECORD_VERSION = 1 << 16,

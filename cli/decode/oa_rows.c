@@ -5,7 +5,7 @@
 
 #include "base/thread.h"
 #include "cli/command.h"
-#include "cli/number.h"
+#include "base/number.h"
 
 static bool supplies(const struct dm_source *source, uint32_t input)
 {

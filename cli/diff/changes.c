@@ -122,8 +122,8 @@ static void report_times(const struct dm_comparison *comparison)
         return;
     dm_section(document, "Times: mean +/- standard deviation between frames");
     dm_heading(document, "old|new|change|old median|new median|verdict|counter");
-    add_time_row(document, "frame time", dm_frames_spread(&old->profile.frames),
-                 dm_frames_spread(&new->profile.frames), DM_UNIT_NANOSECONDS);
+    add_time_row(document, "frame time", dm_frame_times_spread(&old->profile.frames),
+                 dm_frame_times_spread(&new->profile.frames), DM_UNIT_NANOSECONDS);
     DM_EACH (column, &new->timed) {
         const struct dm_column *about = &new->profile.columns[*column];
         if (comparison->old_columns[*column] >= 0)

@@ -1,5 +1,5 @@
+#include "cli/analysis/options.h"
 #include "cli/diff/gate.h"
-#include "cli/profile/options.h"
 
 enum {
     EXIT_OVER_LIMIT = 1,
@@ -8,7 +8,7 @@ enum {
 
 struct request {
     DM_ARRAY(struct dm_limit) limits;
-    struct dm_frame_range frames;
+    struct dm_frame_list frames;
     uint32_t top;
     bool each;
 };
@@ -67,7 +67,7 @@ static int read_options(const struct dm_command *command, int argc, char **argv,
 
 static int run(const struct dm_command *command, int argc, char **argv)
 {
-    struct request request = {.frames = DM_ALL_FRAMES, .top = DEFAULT_TOP};
+    struct request request = {.top = DEFAULT_TOP};
     struct dm_comparison comparison = {0};
     int status = read_options(command, argc, argv, &request);
     if (status == DM_EXIT_OK)
@@ -79,13 +79,13 @@ static int run(const struct dm_command *command, int argc, char **argv)
 
 const struct dm_command dm_diff_command = {
     .name = "diff",
-    .usage = "[--fail-over COUNTER=PERCENT]... [--each] [--frames A-B] [--top N] OLD NEW",
+    .usage = "[--fail-over COUNTER=PERCENT]... [--each] [--frames LIST] [--top N] OLD NEW",
     .summary = "Compare two captures, and exit 1 if a counter rose past a limit.",
     .details =
         "  --fail-over COUNTER=PERCENT  fail if the counter's value per frame rose by more than this;\n"
         "                               a time must do so by more than its noise\n"
         "  --each                       also hold each matched draw, pass or label to the limits\n"
-        "  --frames A-B                 compare these frames; by default, all but the first\n"
+        "  --frames LIST                compare these frames; by default, all but the first\n"
         "  --top N                      entries in each list; 20 by default\n"
         "\n"
         "Examples:\n"

@@ -8,7 +8,7 @@ static void visit_record(void *context, const struct dm_capture_record *record, 
     const struct dm_profile *profile = &run->profile;
     if (run->latest_frame != record->frame) {
         run->latest_frame = record->frame;
-        run->latest_position = dm_frames_find(&profile->frames, record->frame);
+        run->latest_position = dm_frame_times_find(&profile->frames, record->frame);
     }
     if (run->latest_position < 0)
         return;
@@ -19,7 +19,7 @@ static void visit_record(void *context, const struct dm_capture_record *record, 
                    dm_record_value(profile, record, (int)run->timed.items[i]), time);
 }
 
-bool dm_run_open(struct dm_run *run, const char *path, struct dm_frame_range frames, struct dm_error *error)
+bool dm_run_open(struct dm_run *run, const char *path, struct dm_frame_list frames, struct dm_error *error)
 {
     struct dm_profile *profile = &run->profile;
     const struct dm_profile_options options = {
@@ -32,7 +32,7 @@ bool dm_run_open(struct dm_run *run, const char *path, struct dm_frame_range fra
     }
     run->series =
         dm_cli_need(calloc((size_t)profile->frames.kept.count * run->timed.count + 1, sizeof(*run->series)));
-    run->latest_position = dm_frames_find(&profile->frames, run->latest_frame);
+    run->latest_position = dm_frame_times_find(&profile->frames, run->latest_frame);
     dm_profile_gather(profile);
     return true;
 }

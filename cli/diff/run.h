@@ -1,8 +1,8 @@
 /* One side of a comparison. */
 #pragma once
 
-#include "cli/profile/profile.h"
-#include "cli/profile/spread.h"
+#include "cli/analysis/profile.h"
+#include "cli/analysis/spread.h"
 
 struct dm_run {
     struct dm_profile profile;
@@ -14,7 +14,7 @@ struct dm_run {
 };
 
 /* Either way, the caller finishes the run. */
-bool dm_run_open(struct dm_run *run, const char *path, struct dm_frame_range frames, struct dm_error *error);
+bool dm_run_open(struct dm_run *run, const char *path, struct dm_frame_list frames, struct dm_error *error);
 void dm_run_finish(struct dm_run *run);
 /* How a timed column's value for the whole frame varies. */
 struct dm_spread dm_run_spread(const struct dm_run *run, int column);

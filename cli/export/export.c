@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "base/array.h"
-#include "cli/capture/files.h"
-#include "cli/capture/progress.h"
-#include "cli/command.h"
+#include "capture_file/files.h"
+#include "cli/analysis/options.h"
+#include "cli/progress.h"
 
 static const char *const format_names[] = {"csv", "jsonl", "perfetto", NULL};
 static void (*const formats[])(struct dm_export *) = {dm_export_csv, dm_export_jsonl, dm_export_perfetto};
@@ -18,11 +18,11 @@ static const char *const row_names[] = {"records", "frames", "hot-spots", NULL};
 static bool is_chosen(struct dm_export *export, const void *entry)
 {
     if (export->entries.type == DM_BLOCK_FRAMES)
-        return dm_frames_contain(&export->frames, ((const struct dm_capture_frame *)entry)->frame);
+        return dm_frame_list_has(&export->frames, ((const struct dm_capture_frame *)entry)->frame);
     if (export->entries.type != DM_BLOCK_RECORDS)
         return true;
     const struct dm_capture_record *record = entry;
-    bool chosen = dm_frames_contain(&export->frames, record->frame);
+    bool chosen = dm_frame_list_has(&export->frames, record->frame);
     export->flagged += chosen && record->status;
     return chosen;
 }
@@ -101,8 +101,8 @@ static int run(const struct dm_command *command, int argc, char **argv)
             export.rows = DM_BLOCK_RECORDS + choose(command, "--rows", row_names);
         else if (option == 'o')
             path = strcmp(optarg, "-") ? optarg : NULL;
-        else if (!dm_frames_parse(&export.frames, optarg, &error))
-            return dm_cli_fail("--frames: %s", error.message);
+        else
+            export.frames = dm_frames_option(command, optarg);
     }
     if (!format)
         return dm_cli_misuse(command, "choose a --format");
@@ -125,11 +125,11 @@ static int run(const struct dm_command *command, int argc, char **argv)
 
 const struct dm_command dm_export_command = {
     .name = "export",
-    .usage = "--format csv|jsonl|perfetto [--rows records|frames|hot-spots] [--frames A-B] [-o OUT] FILE",
+    .usage = "--format csv|jsonl|perfetto [--rows records|frames|hot-spots] [--frames LIST] [-o OUT] FILE",
     .summary = "Convert a capture to CSV, JSON Lines or a Perfetto trace.",
     .details = "  --format FORMAT  csv, jsonl, or perfetto for ui.perfetto.dev\n"
                "  --rows ROWS      records (the default), frames for CPU and GPU frame times, or hot-spots\n"
-               "  --frames A-B     only these frames: 100-199 or 5,10-12,50-\n"
+               "  --frames LIST    only these frames: 100-199 or 5,10-12,50-\n"
                "  -o OUT           where to write; by default standard output\n"
                "\n"
                "Examples:\n"

@@ -3,13 +3,13 @@
 
 #include <stdio.h>
 
-#include "cli/capture/reader.h"
-#include "layer/capture/choice.h"
+#include "capture_file/reader.h"
+#include "capture_file/frame_list.h"
 
 struct dm_export {
     struct dm_reader *reader;
     FILE *output;
-    struct dm_frames frames;
+    struct dm_frame_list frames;
     enum dm_block_type rows;
     uint64_t flagged; /* Records whose status is not 0. */
     struct dm_entries entries;

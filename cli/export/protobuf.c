@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "cli/capture/text.h"
+#include "cli/text.h"
 #include "cli/command.h"
 
 enum {

@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "cli/capture/text.h"
+#include "cli/text.h"
 #include "cli/command.h"
 #include "cli/export/export.h"
-#include "cli/number.h"
+#include "base/number.h"
 
 enum shape {
     NUMBER,

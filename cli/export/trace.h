@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "cli/export/protobuf.h"
-#include "metrics/value.h"
+#include "base/value.h"
 
 /* Set `output`, and leave the rest zero. Tracks and argument names are numbered from 1. */
 struct dm_trace {

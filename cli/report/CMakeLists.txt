@@ -1,5 +1,3 @@
-target_sources(drawmeter PRIVATE command.c findings.c focus.c hot_spots.c overview.c page.c rankings.c shaders.c)
-
 # The page's three files become one, which page.c writes in two halves, around the data.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page.css page.html page.js)
 file(READ page.css style)

@@ -1,4 +1,4 @@
-#include "cli/profile/options.h"
+#include "cli/analysis/options.h"
 #include "cli/report/findings.h"
 #include "cli/report/hot_spots.h"
 #include "cli/report/page.h"
@@ -65,10 +65,8 @@ static int run_report(const struct dm_command *command, int argc, char **argv)
                                             DM_HELP_OPTION,
                                             {0}};
     struct run run = {.report.top = DEFAULT_TOP};
-    struct dm_profile_options reading = {.frames = DM_ALL_FRAMES,
-                                         .visit_hot_spot = visit_hot_spot,
-                                         .visit_record = visit_record,
-                                         .context = &run};
+    struct dm_profile_options reading = {
+        .visit_hot_spot = visit_hot_spot, .visit_record = visit_record, .context = &run};
     const char *page_path = NULL;
     for (int option; (option = dm_cli_next_option(command, argc, argv, "", options)) != -1;) {
         if (option == 'H')
@@ -92,14 +90,15 @@ static int run_report(const struct dm_command *command, int argc, char **argv)
 
 const struct dm_command dm_report_command = {
     .name = "report",
-    .usage = "[--html OUT] [--frames A-B] [--top N] FILE",
+    .usage = "[--html OUT] [--frames LIST] [--top N] FILE",
     .summary = "Say where the time and the work of a capture went.",
-    .details = "  --html OUT    write one self-contained page, with charts and a table, instead of text\n"
-               "  --frames A-B  look at these frames; by default, all but start-up\n"
-               "  --top N       rows in each ranking; 10 by default\n"
-               "\n"
-               "Examples:\n"
-               "  drawmeter report game.dmc\n"
-               "  drawmeter report --frames 600- --html game.html game.dmc\n",
+    .details =
+        "  --html OUT     write one self-contained page, with charts and a table, instead of text\n"
+        "  --frames LIST  look at these frames, such as 100-199 or 5,10-12; by default, all but start-up\n"
+        "  --top N        rows in each ranking; 10 by default\n"
+        "\n"
+        "Examples:\n"
+        "  drawmeter report game.dmc\n"
+        "  drawmeter report --frames 600- --html game.html game.dmc\n",
     .run = run_report,
 };

@@ -9,7 +9,7 @@ void dm_foci_init(struct dm_foci *foci, const struct dm_profile *profile)
 {
     *foci = (struct dm_foci){.primitives = dm_profile_column(profile, "ia.primitives"),
                              .fragments = dm_profile_column(profile, "fs.invocations")};
-    double median = dm_frames_spread(&profile->frames).median.value, longest = HITCH * median;
+    double median = dm_frame_times_spread(&profile->frames).median.value, longest = HITCH * median;
     DM_EACH (frame, &profile->frames.kept) {
         double duration = dm_frame_duration(frame);
         if (duration == median)

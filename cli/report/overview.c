@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "cli/command.h"
-#include "cli/profile/spread.h"
+#include "cli/analysis/spread.h"
 #include "cli/report/report.h"
 
 /* A side that is busy for this much of the frame sets the frame rate. */
@@ -61,7 +61,7 @@ static void say_bound(json_t *document, const struct dm_spread parts[PART_COUNT]
 }
 
 /* A few long frames can outweigh all the others in the rankings, which the reader should know. */
-static void say_hitches(json_t *document, const struct dm_frames *frames, const struct dm_spread *spread)
+static void say_hitches(json_t *document, const struct dm_frame_times *frames, const struct dm_spread *spread)
 {
     uint32_t count = 0;
     double time = 0;
@@ -84,7 +84,7 @@ static void report_frame_times(struct dm_report *report)
                                                   "of which in submits",
                                                   "CPU in present and acquire",
                                                   "CPU waiting for the GPU"};
-    const struct dm_frames *frames = &report->profile.frames;
+    const struct dm_frame_times *frames = &report->profile.frames;
     json_t *document = report->document;
     struct dm_spread parts[PART_COUNT];
     double *samples = dm_cli_need(calloc(frames->kept.count + 1, sizeof(*samples)));
@@ -122,7 +122,7 @@ static void report_frame_times(struct dm_report *report)
 static void say_caveats(struct dm_report *report)
 {
     const struct dm_profile *profile = &report->profile;
-    const struct dm_frames *frames = &profile->frames;
+    const struct dm_frame_times *frames = &profile->frames;
     json_t *document = report->document;
     if (frames->start_up_count)
         dm_line(document, "Start-up is left out: the first %s, %s. --frames 0- includes it.",

@@ -1,7 +1,7 @@
 /* What the parts of `drawmeter report` share. Each part adds its sections to the document. */
 #pragma once
 
-#include "cli/profile/profile.h"
+#include "cli/analysis/profile.h"
 
 enum {
     DM_WHY_LIMIT = 4

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "cli/command.h"
-#include "cli/inventory.h"
+#include "cli/inventory/inventory.h"
 #include "metrics/store.h"
 
 static bool is_listed(const struct dm_inventory *inventory, const char *glob)

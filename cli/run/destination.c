@@ -8,13 +8,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/capture/files.h"
-#include "cli/capture/progress.h"
-#include "cli/capture/reader.h"
-#include "cli/capture/text.h"
+#include "capture_file/files.h"
+#include "cli/progress.h"
+#include "capture_file/reader.h"
+#include "cli/text.h"
 #include "cli/command.h"
 #include "cli/installation.h"
-#include "layer/capture/names.h"
+#include "capture_file/paths.h"
 
 static bool create(const char *path)
 {

@@ -3,13 +3,13 @@
 #include <unistd.h>
 
 #include "base/settings.h"
+#include "cli/analysis/options.h"
 #include "cli/command.h"
 #include "cli/installation.h"
-#include "cli/inventory.h"
+#include "cli/inventory/inventory.h"
 #include "cli/run/child.h"
 #include "cli/run/counters.h"
 #include "cli/run/destination.h"
-#include "layer/capture/choice.h"
 
 struct request {
     bool has_gl;
@@ -48,7 +48,7 @@ static void read_options(const struct dm_command *command, int argc, char **argv
         else if (option == 'c')
             add_counters(request, dm_cli_need(dm_arena_printf(&request->arena, "%s", optarg)));
         else if (option == 'f')
-            request->frames = optarg;
+            request->frames = (dm_frames_option(command, optarg), optarg);
         else if (option == 't')
             request->trigger = optarg;
         else if (option == 'g')
@@ -72,9 +72,6 @@ static bool check_options(const struct request *request, struct dm_error *error)
         dm_settings_set(&settings, "per", request->per, "--per");
     dm_settings_finish(&settings);
 
-    struct dm_frames frames;
-    if (request->frames && !dm_frames_parse(&frames, request->frames, error))
-        return DM_FAIL_IN(error, "--frames");
     if (request->trigger && !*request->trigger)
         return DM_FAIL(error, "--trigger needs a file's name");
     if (request->counters && !*request->counters)
@@ -158,7 +155,7 @@ static int run(const struct dm_command *command, int argc, char **argv)
 
 const struct dm_command dm_run_command = {
     .name = "run",
-    .usage = "[--gl] [--shaders] [--per draw|pass|label|frame] [--counters GLOBS] [--frames A-B]\n"
+    .usage = "[--gl] [--shaders] [--per draw|pass|label|frame] [--counters GLOBS] [--frames LIST]\n"
              "                     [--trigger FILE] [-o FILE] -- PROGRAM...",
     .summary = "Run a program unchanged, and capture its GPU counters.",
     .details =
@@ -167,7 +164,7 @@ const struct dm_command dm_run_command = {
         "  --counters GLOBS  IDs or globs, separated by commas; see \"drawmeter list\"\n"
         "  --gl              also capture OpenGL and OpenGL ES, and offer their counter extensions\n"
         "  --shaders         also count the work that shaders execute, which slows them\n"
-        "  --frames A-B      only these frames, counted from 0: 100-199 or 5,10-12,50-\n"
+        "  --frames LIST     only these frames, counted from 0: 100-199 or 5,10-12,50-\n"
         "  --trigger FILE    capture only while FILE exists\n"
         "\n"
         "It exits with the program's status.\n"

@@ -4,27 +4,13 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/capture/text.h"
-#include "cli/command.h"
+#include "cli/text.h"
 
 enum {
     HEADING_LINES = 4,
     NUMBER_WIDTH = 9,
     LEAST_NAME_WIDTH = 30
 };
-
-struct ranked {
-    double value;
-    const struct dm_top_row *row;
-};
-
-static int by_value(const void *left, const void *right)
-{
-    const struct ranked *a = left, *b = right;
-    if (a->value != b->value)
-        return a->value > b->value ? -1 : 1;
-    return a->row < b->row ? -1 : a->row > b->row;
-}
 
 static void print_line(const struct dm_screen *screen, const char *text)
 {
@@ -34,30 +20,31 @@ static void print_line(const struct dm_screen *screen, const char *text)
     printf("%s%s", shown, screen->line_end);
 }
 
-static void print_summary(const struct dm_screen *screen, const struct dm_recent *recent)
+static void print_summary(const struct dm_screen *screen, struct dm_recent *recent)
 {
     const struct dm_top_window *window = dm_recent_window(recent);
-    char line[512], gpu[64] = "";
-    snprintf(line, sizeof(line), "%.100s on %.100s: %s", dm_reader_fact(recent->reader, "program"),
-             dm_reader_fact(recent->reader, "device"), screen->state);
+    char line[512], gpu[128] = "";
+    snprintf(line, sizeof(line), "%.100s on %.100s: %s", dm_reader_fact(recent->profile.reader, "program"),
+             dm_reader_fact(recent->profile.reader, "device"), screen->state);
     print_line(screen, line);
     if (!window->frames) {
         print_line(screen, "No whole frame has been captured.");
         return;
     }
-    double per_frame = 1e-6 / window->frames;
+    double time = (double)window->time / window->frames;
     if (window->gpu_time)
-        snprintf(gpu, sizeof(gpu), ", GPU %.2f ms", (double)window->gpu_time * per_frame);
-    snprintf(line, sizeof(line), "Frames %u-%u: %.1f fps, %.2f ms (slowest %.2f)%s", window->first,
-             window->last, 1e3 / ((double)window->time * per_frame), (double)window->time * per_frame,
-             (double)window->slowest * 1e-6, gpu);
+        snprintf(gpu, sizeof(gpu), ", GPU %s",
+                 dm_quantity((double)window->gpu_time / window->frames, DM_UNIT_NANOSECONDS).text);
+    snprintf(line, sizeof(line), "Frames %u-%u: %s fps, %s (slowest %s)%s", window->first, window->last,
+             dm_quantity(1e9 / time, DM_UNIT_COUNT).text, dm_quantity(time, DM_UNIT_NANOSECONDS).text,
+             dm_quantity((double)window->slowest, DM_UNIT_NANOSECONDS).text, gpu);
     print_line(screen, line);
     print_line(screen, "");
 }
 
 static const char *column_id(const struct dm_recent *recent, uint32_t column)
 {
-    return dm_reader_text(recent->reader, recent->columns[column]->id);
+    return recent->profile.columns[recent->shown[column]].id;
 }
 
 /* With room for the mark of the sorted column. */
@@ -66,24 +53,11 @@ static int column_width(const struct dm_recent *recent, uint32_t column)
     return (int)DM_MAX(NUMBER_WIDTH, strnlen(column_id(recent, column), 24) + 1);
 }
 
-static void print_number(int width, double value, enum dm_unit unit)
-{
-    static const char *const times[] = {" ns", " us", " ms", " s"}, *const sizes[] = {"", " k", " M", " G"};
-    bool is_time = unit == DM_UNIT_NANOSECONDS;
-    size_t scale = 0;
-    for (; scale < 3 && value >= (is_time || scale ? 1e3 : 1e6); scale++)
-        value /= 1e3;
-    char text[32] = "-";
-    if (!isnan(value))
-        snprintf(text, sizeof(text), "%.*g%s", value >= 1e3 ? 6 : 4, value, (is_time ? times : sizes)[scale]);
-    printf(" %*s", width, text);
-}
-
-static void print_name(const struct dm_recent *recent, const struct dm_top_key *key, size_t width)
+static void print_name(const struct dm_recent *recent, const struct dm_work_key *key, size_t width)
 {
     uint32_t place = key->label ? key->label : key->pass_name;
-    const char *name = dm_reader_text(recent->reader, key->name);
-    const char *pipeline = dm_reader_text(recent->reader, key->pipeline);
+    const char *name = dm_reader_text(recent->profile.reader, key->name);
+    const char *pipeline = dm_reader_text(recent->profile.reader, key->pipeline);
     /* The last shader's hash, cut short, tells unnamed pipelines apart. */
     const char *last_shader = strrchr(pipeline, '=');
     int length = 200;
@@ -96,7 +70,7 @@ static void print_name(const struct dm_recent *recent, const struct dm_top_key *
     char text[1024], shown[DM_TEXT_SIZE];
     bool has_place = place && place != key->name;
     snprintf(text, sizeof(text), "%.400s%s%.200s%s%.*s",
-             has_place ? dm_reader_text(recent->reader, place) : "", has_place ? " " : "",
+             has_place ? dm_reader_text(recent->profile.reader, place) : "", has_place ? " " : "",
              strncmp(name, "vkCmd", 5) ? name : name + 5, *pipeline ? " " : "", length, pipeline);
     fputs(dm_text_fit(shown, text, width), stdout);
 }
@@ -106,7 +80,7 @@ static int lay_out(const struct dm_screen *screen, const struct dm_recent *recen
                    uint32_t *end)
 {
     int name_width = (int)screen->width - NUMBER_WIDTH - 1;
-    for (*first = *end = 0; *end < recent->column_count; ++*end) {
+    for (*first = *end = 0; *end < recent->shown_count; ++*end) {
         int width = column_width(recent, *end) + 1;
         if (*end > screen->sorted_by && name_width - width < LEAST_NAME_WIDTH)
             break;
@@ -116,9 +90,10 @@ static int lay_out(const struct dm_screen *screen, const struct dm_recent *recen
     return DM_MAX(name_width, 4);
 }
 
-void dm_screen_print(const struct dm_screen *screen, const struct dm_recent *recent)
+void dm_screen_print(const struct dm_screen *screen, struct dm_recent *recent)
 {
-    const struct dm_top_window *window = dm_recent_window(recent);
+    const struct dm_profile *profile = &recent->profile;
+    struct dm_top_window *window = dm_recent_window(recent);
     print_summary(screen, recent);
     if (!window->frames)
         return;
@@ -135,21 +110,22 @@ void dm_screen_print(const struct dm_screen *screen, const struct dm_recent *rec
     }
     fputs(screen->line_end, stdout);
 
-    uint32_t count = window->rows.list.count;
-    struct ranked *ranking = dm_cli_need(calloc(count, sizeof(*ranking)));
-    for (uint32_t i = 0; i < count; i++) {
-        const struct dm_top_row *row = &window->rows.list.items[i];
-        double value = end ? dm_recent_value(recent, row, screen->sorted_by) : (double)row->records;
-        ranking[i] = (struct ranked){isnan(value) ? -1 : value, row};
+    DM_EACH (work, &window->work.all) {
+        double value =
+            end ? dm_work_value(profile, *work, recent->shown[screen->sorted_by]) : (double)(*work)->records;
+        (*work)->cost = isnan(value) ? -1 : value;
     }
-    qsort(ranking, count, sizeof(*ranking), by_value);
-    for (uint32_t rank = 0; rank < count && rank + HEADING_LINES < screen->height; rank++) {
-        const struct dm_top_row *row = ranking[rank].row;
-        print_name(recent, &row->key, (size_t)name_width);
-        print_number(NUMBER_WIDTH, (double)row->records / window->frames, DM_UNIT_COUNT);
-        for (uint32_t i = first; i < end; i++)
-            print_number(column_width(recent, i), dm_recent_value(recent, row, i), recent->columns[i]->unit);
+    dm_work_set_sort(&window->work);
+    for (uint32_t rank = 0; rank < window->work.all.count && rank + HEADING_LINES < screen->height; rank++) {
+        const struct dm_work *work = window->work.all.items[rank];
+        print_name(recent, &work->key, (size_t)name_width);
+        printf(" %*s", NUMBER_WIDTH,
+               dm_quantity(dm_per_frame(profile, (double)work->records), DM_UNIT_COUNT).text);
+        for (uint32_t i = first; i < end; i++) {
+            int column = recent->shown[i];
+            printf(" %*s", column_width(recent, i),
+                   dm_quantity(dm_work_value(profile, work, column), profile->columns[column].unit).text);
+        }
         fputs(screen->line_end, stdout);
     }
-    free(ranking);
 }

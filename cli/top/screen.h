@@ -10,4 +10,4 @@ struct dm_screen {
     const char *line_end; /* On a terminal, it also erases what was there. */
 };
 
-void dm_screen_print(const struct dm_screen *screen, const struct dm_recent *recent);
+void dm_screen_print(const struct dm_screen *screen, struct dm_recent *recent);

@@ -8,9 +8,9 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "cli/capture/files.h"
-#include "cli/capture/progress.h"
+#include "capture_file/files.h"
 #include "cli/command.h"
+#include "cli/progress.h"
 #include "cli/top/screen.h"
 
 enum {
@@ -28,21 +28,17 @@ static bool has_keyboard, is_taken;
 /* False when the glob matches nothing. */
 static bool add_columns(struct dm_recent *recent, const char *glob)
 {
-    uint32_t count;
-    const struct dm_capture_column *columns = dm_reader_columns(recent->reader, &count);
+    const struct dm_column *columns = recent->profile.columns;
     bool matched = false;
-    for (uint32_t i = 0; i < count; i++) {
-        if (columns[i].unit == DM_UNIT_BITMASK ||
-            fnmatch(glob, dm_reader_text(recent->reader, columns[i].id), 0))
+    for (int i = 0; i < (int)recent->profile.column_count; i++) {
+        if (columns[i].combination == DM_COMBINE_NOT || fnmatch(glob, columns[i].id, 0))
             continue;
         matched = true;
         uint32_t at = 0;
-        while (at < recent->column_count && recent->positions[at] != i)
+        while (at < recent->shown_count && recent->shown[at] != i)
             at++;
-        if (at == recent->column_count && at < DM_TOP_COLUMN_LIMIT) {
-            recent->positions[at] = i;
-            recent->columns[recent->column_count++] = &columns[i];
-        }
+        if (at == recent->shown_count && at < DM_TOP_COLUMN_LIMIT)
+            recent->shown[recent->shown_count++] = i;
     }
     return matched;
 }
@@ -139,7 +135,7 @@ static void follow(const char *path, struct dm_recent *recent, struct dm_screen 
     bool is_paused = false;
     unsigned quiet = 0;
     while (!must_quit && (is_paused || dm_file_is_being_written(path)) &&
-           !dm_reader_is_damaged(recent->reader)) {
+           !dm_reader_is_damaged(recent->profile.reader)) {
         unsigned blocks = 0;
         while (!is_paused && blocks < BLOCKS_PER_REFRESH && dm_recent_read(recent))
             blocks++;
@@ -155,7 +151,7 @@ static void follow(const char *path, struct dm_recent *recent, struct dm_screen 
         dm_screen_print(screen, recent);
         printf("%.*s\033[J", (int)screen->width - 1, "< > sort   space pause   q quit");
         fflush(stdout);
-        await_keys(screen, recent->column_count, is_behind ? 0 : REFRESH_MS, &is_paused);
+        await_keys(screen, recent->shown_count, is_behind ? 0 : REFRESH_MS, &is_paused);
     }
     restore_terminal();
 }
@@ -170,15 +166,15 @@ static void show(const char *path, struct dm_recent *recent, bool is_live)
 
     bool is_growing = dm_file_is_being_written(path);
     while (dm_recent_read(recent))
-        dm_progress_show("Reading", dm_reader_progress(recent->reader));
+        dm_progress_show("Reading", dm_reader_progress(recent->profile.reader));
     dm_progress_clear();
     dm_recent_settle(recent);
     measure(&screen);
     screen.state = is_growing ? "live" : "ended";
     screen.line_end = "\n";
     dm_screen_print(&screen, recent);
-    if (!is_growing || dm_reader_is_damaged(recent->reader))
-        dm_reader_warn(recent->reader);
+    if (!is_growing || dm_reader_is_damaged(recent->profile.reader))
+        dm_reader_warn(recent->profile.reader);
 }
 
 static int run(const struct dm_command *command, int argc, char **argv)
@@ -199,12 +195,15 @@ static int run(const struct dm_command *command, int argc, char **argv)
     static char buffer[1 << 16];
     setvbuf(stdout, buffer, _IOFBF, sizeof(buffer));
     struct dm_error error;
-    struct dm_recent recent = {.reader = open_when_ready(argv[optind], is_live, &error)};
-    bool is_ready = recent.reader && choose_columns(&recent, counters, &error);
+    struct dm_reader *reader = open_when_ready(argv[optind], is_live, &error);
+    if (!reader)
+        return dm_cli_fail("%s", error.message);
+    struct dm_recent recent = {0};
+    dm_recent_init(&recent, reader);
+    bool is_ready = choose_columns(&recent, counters, &error);
     if (is_ready)
         show(argv[optind], &recent, is_live);
     dm_recent_finish(&recent);
-    dm_reader_close(recent.reader);
     return is_ready ? DM_EXIT_OK : dm_cli_fail("%s", error.message);
 }
 

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "layer/gl/amd.h"
+#include "layer/gl/meter.h"
 
 static bool add_native_groups(struct dm_gl_amd *amd)
 {

@@ -6,12 +6,6 @@
 
 const char *const dm_gl_extension_names[] = {"GL_INTEL_performance_query", "GL_AMD_performance_monitor"};
 
-const char *dm_gl_string(GLenum name)
-{
-    const char *text = (const char *)DM_NEXT(glGetString)(name);
-    return text ? text : "";
-}
-
 static bool has_extension(const struct dm_gl_kind *kind, const char *name)
 {
     if (kind->version >= 30) {
@@ -92,7 +86,7 @@ static void describe(struct dm_gl_kind *kind, struct dm_gl_queries *queries)
     kind->has_disjoint = kind->is_es && has_extension(kind, "GL_EXT_disjoint_timer_query");
     kind->has_query_buffers = desktop_has(kind, 44, "GL_ARB_query_buffer_object");
     kind->has_labels = has_extension(kind, "GL_KHR_debug");
-    /* llvmpipe has lavapipe's fault: see layer/vulkan/quirks.h. */
+    /* llvmpipe has lavapipe's fault: see layer/vulkan/core/quirks.h. */
     kind->needs_spare_timestamps = strstr(dm_gl_string(GL_RENDERER), "llvmpipe");
     for (int i = 0; i < DM_GL_EXTENSION_COUNT; i++)
         kind->is_native[i] = has_extension(kind, dm_gl_extension_names[i]);
@@ -112,7 +106,6 @@ static bool list_counters(struct dm_gl_kind *kind)
 
 const struct dm_gl_kind *dm_gl_examine(struct dm_gl_queries *queries)
 {
-    static pthread_mutex_t mutex;
     static struct dm_gl_kind *kinds;
     struct dm_gl_kind *fresh = calloc(1, sizeof(*fresh));
     if (!fresh)
@@ -121,7 +114,7 @@ const struct dm_gl_kind *dm_gl_examine(struct dm_gl_queries *queries)
 
     const size_t start = offsetof(struct dm_gl_kind, is_es),
                  size = offsetof(struct dm_gl_kind, portable) - start;
-    pthread_mutex_lock(&mutex);
+    dm_lock(&dm_process_lock, DM_LOCK_PROCESS);
     struct dm_gl_kind *kind = kinds;
     while (kind && memcmp((char *)kind + start, (char *)fresh + start, size) != 0)
         kind = kind->next;
@@ -132,6 +125,6 @@ const struct dm_gl_kind *dm_gl_examine(struct dm_gl_queries *queries)
         dm_catalog_finish(&fresh->catalog);
         free(fresh);
     }
-    pthread_mutex_unlock(&mutex);
+    dm_unlock(&dm_process_lock, DM_LOCK_PROCESS);
     return kind;
 }

@@ -7,4 +7,3 @@ extern const char *const dm_gl_extension_names[DM_GL_EXTENSION_COUNT];
 
 /* NULL when memory ran out. */
 const struct dm_gl_kind *dm_gl_examine(struct dm_gl_queries *queries);
-const char *dm_gl_string(GLenum name);

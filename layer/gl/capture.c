@@ -4,7 +4,6 @@
 
 #include "base/log.h"
 #include "base/thread.h"
-#include "layer/gl/capabilities.h"
 #include "layer/gl/handlers.h"
 #include "layer/gl/identity.h"
 #include "layer/session/label_stack.h"
@@ -37,9 +36,8 @@ struct dm_gl_capture {
     uint32_t busy_frame;
 };
 
-static pthread_mutex_t mutex; /* Guards the session and these. */
 static struct dm_session session;
-static pid_t process;
+static pid_t process; /* This and the next are under the session's lock. */
 static uint16_t queue_count;
 static _Atomic bool has_failed, has_swapped;
 static _Atomic uint32_t function_names[DM_FUNCTION_COUNT];
@@ -58,14 +56,14 @@ static void finish_at_exit(void)
     if (context && (context->is_egl ? DM_NEXT(eglGetCurrentContext) : DM_NEXT(glXGetCurrentContext))() ==
                        context->handle)
         dm_gl_capture_drain(context);
-    if (!pthread_mutex_trylock(&mutex)) {
+    if (dm_try_lock(&session.lock, DM_LOCK_SESSION, 0)) {
         dm_session_end_all_frames(&session);
-        pthread_mutex_unlock(&mutex);
+        dm_unlock(&session.lock, DM_LOCK_SESSION);
     }
     dm_writer_close(session.writer);
 }
 
-/* With the mutex held. The first context to do any work decides the columns. */
+/* With the session's lock held. The first context to do any work decides the columns. */
 static bool join_session(struct dm_gl_context *context, struct dm_error *error)
 {
     struct dm_gl_capture *capture = context->capture;
@@ -98,21 +96,21 @@ static struct dm_gl_capture *state_of(struct dm_gl_context *context)
 static bool start(struct dm_gl_context *context)
 {
     struct dm_error error;
-    pthread_mutex_lock(&mutex);
+    dm_lock(&session.lock, DM_LOCK_SESSION);
     if (!has_failed && !join_session(context, &error)) {
         dm_warn("nothing more will be captured: %s", error.message);
         has_failed = true;
     }
-    pthread_mutex_unlock(&mutex);
+    dm_unlock(&session.lock, DM_LOCK_SESSION);
     return !has_failed;
 }
 
 static void leave_frame(struct dm_gl_capture *capture, struct record *record)
 {
-    pthread_mutex_lock(&mutex);
+    dm_lock(&session.lock, DM_LOCK_SESSION);
     dm_session_note_gpu_time(&session, capture->busy_frame, capture->busy_time);
     dm_session_leave(&session, record->stored.frame);
-    pthread_mutex_unlock(&mutex);
+    dm_unlock(&session.lock, DM_LOCK_SESSION);
     record->next_idle = capture->idle;
     capture->idle = record;
 }
@@ -201,9 +199,9 @@ static struct record *begin_record(struct dm_gl_context *context)
     struct dm_gl_capture *capture = context->capture;
     uint32_t frame;
     struct record *record = session.frame_is_chosen ? take_record(capture) : NULL;
-    pthread_mutex_lock(&mutex);
+    dm_lock(&session.lock, DM_LOCK_SESSION);
     bool is_joined = record && dm_session_join(&session, &frame);
-    pthread_mutex_unlock(&mutex);
+    dm_unlock(&session.lock, DM_LOCK_SESSION);
     if (!is_joined) {
         if (record) {
             record->next_idle = capture->idle;
@@ -230,11 +228,11 @@ static void note_work(struct dm_gl_context *context, bool is_in_pass)
 {
     struct dm_gl_capture *capture = context->capture;
     if (!capture->has_work) {
-        pthread_mutex_lock(&mutex);
+        dm_lock(&session.lock, DM_LOCK_SESSION);
         session.frame.stored.submits++;
         capture->passes = capture->passes_frame == session.frame.stored.frame ? capture->passes : 0;
         capture->passes_frame = session.frame.stored.frame;
-        pthread_mutex_unlock(&mutex);
+        dm_unlock(&session.lock, DM_LOCK_SESSION);
         capture->has_work = true;
     }
     bool is_new_pass = is_in_pass && dm_gl_pass_is_new(context);
@@ -292,10 +290,10 @@ static struct dm_gl_context *close_frame(void)
 
 static void end_frame(struct dm_gl_context *context)
 {
-    pthread_mutex_lock(&mutex);
+    dm_lock(&session.lock, DM_LOCK_SESSION);
     if (session.writer)
         dm_session_end_frame(&session);
-    pthread_mutex_unlock(&mutex);
+    dm_unlock(&session.lock, DM_LOCK_SESSION);
     if (!context)
         return;
     context->capture->has_work = false;
@@ -303,6 +301,7 @@ static void end_frame(struct dm_gl_context *context)
         dm_gl_collect_all(context);
     else
         dm_gl_collect(context, NULL);
+    context->is_captured = dm_gl_capture_is_wanted();
     dm_gl_update_watch(context);
 }
 
@@ -317,10 +316,10 @@ void dm_gl_after_swap(uint64_t began)
     if (!began)
         return;
     session.present_time += dm_now() - began;
-    pthread_mutex_lock(&mutex);
+    dm_lock(&session.lock, DM_LOCK_SESSION);
     if (!atomic_exchange(&has_swapped, true) && session.writer)
         dm_writer_fact(session.writer, "frames_from", "present");
-    pthread_mutex_unlock(&mutex);
+    dm_unlock(&session.lock, DM_LOCK_SESSION);
     end_frame(close_frame());
 }
 
@@ -362,10 +361,7 @@ static void change_label(const char *text, size_t length)
     capture->label_is_current = false;
     char label[DM_CAPTURE_TEXT_LIMIT + 1];
     snprintf(label, sizeof(label), "%.*s", (int)DM_MIN(length, DM_CAPTURE_TEXT_LIMIT), text ? text : "");
-    if (text)
-        dm_label_push(&capture->labels, label);
-    else
-        dm_label_pop(&capture->labels);
+    dm_label_change(&capture->labels, text ? label : NULL);
 }
 
 void dm_gl_PushDebugGroup(glPushDebugGroup_function real, GLenum source, GLuint id, GLsizei length,

@@ -37,7 +37,7 @@ struct dm_gl_queries {
 };
 
 struct dm_gl_context {
-    /* Guarded by the registry's mutex. */
+    /* Guarded by dm_process_lock. */
     struct dm_gl_context *next;
     void *display, *handle;
     bool is_egl, is_current, is_destroyed;
@@ -55,6 +55,7 @@ struct dm_gl_context {
     GLuint last_name;
     bool has_listed_queries, queries_may_have_changed;
 
+    bool is_captured;
     struct dm_gl_meter *meter;
     struct dm_gl_capture *capture;
     struct dm_gl_intel *intel;
@@ -68,17 +69,10 @@ extern DM_THREAD_LOCAL struct dm_gl_context *dm_gl_watched;
 
 const struct dm_settings *dm_gl_settings(void);
 
-/* Around a call that may change the thread's context. `handle` is NULL for none. */
-void dm_gl_before_switch(void *handle);
-void dm_gl_after_switch(void *display, void *handle, bool is_egl);
-/* A NULL handle stands for all of the display's. One that is current goes when it is released. */
-void dm_gl_destroyed(void *display, void *handle);
-
-/* The current context, examined. NULL if there is none, or it can take no command now. */
-struct dm_gl_context *dm_gl_context(void);
-void dm_gl_update_watch(struct dm_gl_context *context);
 /* Keeps the error for glGetError, unless an earlier one is waiting. */
 void dm_gl_raise(struct dm_gl_context *context, GLenum error);
 /* Sets the driver's error aside for glGetError, and returns it. */
 GLenum dm_gl_take_error(struct dm_gl_context *context);
 GLint dm_gl_integer(GLenum name);
+
+const char *dm_gl_string(GLenum name);

@@ -1,26 +1,20 @@
 #include "layer/gl/identity.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "base/hash.h"
-#include "layer/gl/capture.h"
 #include "layer/gl/handlers.h"
 #include "layer/gl/target.h"
+#include "layer/session/naming.h"
 
-static const struct {
-    GLenum type;
-    const char *name;
-} stages[] = {
-    {GL_VERTEX_SHADER, "vs"},   {GL_TESS_CONTROL_SHADER, "tcs"}, {GL_TESS_EVALUATION_SHADER, "tes"},
-    {GL_GEOMETRY_SHADER, "gs"}, {GL_FRAGMENT_SHADER, "fs"},      {GL_COMPUTE_SHADER, "cs"},
-};
+/* In the order of naming.h. */
+static const GLenum stages[] = {GL_VERTEX_SHADER,   GL_TESS_CONTROL_SHADER, GL_TESS_EVALUATION_SHADER,
+                                GL_GEOMETRY_SHADER, GL_FRAGMENT_SHADER,     GL_COMPUTE_SHADER};
 
 /*
  * A program's hashes, taken when it is linked, since its shaders may be gone by the time it is used. They
  * are kept under its context and under no context, where one that shares it will look.
  */
-static pthread_mutex_t programs_mutex;
 static struct dm_map programs;
 
 static uint64_t key_of(const struct dm_gl_context *context, GLuint program)
@@ -41,43 +35,40 @@ static uint64_t hash_source(GLuint shader, uint64_t seed)
     return hash;
 }
 
-static void describe(GLuint program, char *text, size_t size)
+static struct dm_shader_names describe(GLuint program)
 {
     GLuint shaders[32];
     GLsizei count = 0;
-    size_t length = 0;
+    uint64_t hashes[DM_STAGE_COUNT] = {0};
     DM_NEXT(glGetAttachedShaders)(program, DM_COUNT_OF(shaders), &count, shaders);
-    for (size_t stage = 0; stage < DM_COUNT_OF(stages); stage++) {
-        uint64_t hash = 0;
-        for (GLsizei i = 0; i < count; i++) {
-            GLint type = 0;
-            DM_NEXT(glGetShaderiv)(shaders[i], GL_SHADER_TYPE, &type);
-            hash = (GLenum)type == stages[stage].type ? hash_source(shaders[i], hash) : hash;
-        }
-        if (hash)
-            length += (size_t)snprintf(text + length, size - length, "%s%s=%016" PRIx64, length ? " " : "",
-                                       stages[stage].name, hash);
+    for (GLsizei i = 0; i < count; i++) {
+        GLint type = 0;
+        DM_NEXT(glGetShaderiv)(shaders[i], GL_SHADER_TYPE, &type);
+        for (size_t stage = 0; stage < DM_COUNT_OF(stages); stage++)
+            hashes[stage] =
+                (GLenum)type == stages[stage] ? hash_source(shaders[i], hashes[stage]) : hashes[stage];
     }
+    return dm_name_shaders(hashes, ~0U);
 }
 
 static void keep(uint64_t key, const char *text)
 {
     char *copy = strdup(text);
-    pthread_mutex_lock(&programs_mutex);
+    dm_lock(&dm_process_lock, DM_LOCK_PROCESS);
     free((void *)dm_map_remove(&programs, key));
     if (copy && !dm_map_insert(&programs, key, (uintptr_t)copy))
         free(copy);
-    pthread_mutex_unlock(&programs_mutex);
+    dm_unlock(&dm_process_lock, DM_LOCK_PROCESS);
 }
 
 void dm_gl_LinkProgram(glLinkProgram_function real, GLuint program)
 {
-    const struct dm_gl_context *context = dm_gl_capture_is_wanted() ? dm_gl_context() : NULL;
+    const struct dm_gl_context *context =
+        dm_gl_current && dm_gl_current->is_captured ? dm_gl_context() : NULL;
     if (context && context->kind->version >= 20 && DM_NEXT(glIsProgram)(program)) {
-        char text[DM_COUNT_OF(stages) * 24] = "";
-        describe(program, text, sizeof(text));
-        keep(key_of(context, program), text);
-        keep(key_of(NULL, program), text);
+        struct dm_shader_names names = describe(program);
+        keep(key_of(context, program), names.text);
+        keep(key_of(NULL, program), names.text);
     }
     real(program);
 }
@@ -97,11 +88,11 @@ void dm_gl_identify_program(const struct dm_gl_context *context, struct dm_write
 {
     GLint program = context->kind->version >= 20 ? dm_gl_integer(GL_CURRENT_PROGRAM) : 0;
     *name = label_of(context, writer, GL_PROGRAM, program);
-    pthread_mutex_lock(&programs_mutex);
+    dm_lock(&dm_process_lock, DM_LOCK_PROCESS);
     const char *text = dm_map_pointer(&programs, key_of(context, (GLuint)program));
     *shaders =
         dm_writer_string(writer, text ? text : dm_map_pointer(&programs, key_of(NULL, (GLuint)program)));
-    pthread_mutex_unlock(&programs_mutex);
+    dm_unlock(&dm_process_lock, DM_LOCK_PROCESS);
 }
 
 uint32_t dm_gl_identify_framebuffer(const struct dm_gl_context *context, struct dm_writer *writer)

@@ -1,6 +1,7 @@
 #include "layer/gl/inspection.h"
 
-#include "layer/gl/capabilities.h"
+#include "layer/gl/meter.h"
+#include "layer/gl/registry.h"
 #include "layer/gl/streams.h"
 
 static void report(const struct dm_gl_kind *kind, const struct dm_gl_inspection *inspection)

@@ -1,5 +1,7 @@
 #include "layer/gl/intel_types.h"
 
+#include "layer/gl/meter.h"
+
 #include <string.h>
 
 void dm_intel_types_destroy(struct dm_gl_intel *intel)

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/thread.h"
+#include "layer/gl/capabilities.h"
 #include "layer/gl/meter_state.h"
 #include "layer/gl/streams.h"
 #include "layer/session/session.h"
@@ -29,10 +30,20 @@ static uint32_t fed_by(int input)
     return input == DM_IN_SAMPLES_PASSED ? DM_OCCLUSION_INPUTS : DM_INPUT(input);
 }
 
-bool dm_gl_meter_create(struct dm_gl_context *context)
+struct dm_gl_context *dm_gl_context(void)
 {
-    context->meter = calloc(1, sizeof(*context->meter));
-    return context->meter;
+    struct dm_gl_context *context = dm_gl_current;
+    if (!context || context->is_inside_begin)
+        return NULL;
+    if (!context->is_examined) {
+        context->is_examined = true;
+        context->kind = dm_gl_examine(&context->queries);
+        if (context->kind && !(context->meter = calloc(1, sizeof(*context->meter))))
+            context->kind = NULL;
+        if (!context->kind)
+            dm_warn("out of memory: an OpenGL context goes unmeasured");
+    }
+    return context->kind ? context : NULL;
 }
 
 void dm_gl_meter_destroy(struct dm_gl_context *context)
@@ -55,9 +66,14 @@ void dm_gl_meter_destroy(struct dm_gl_context *context)
     dm_gl_streams_rest();
 }
 
-bool dm_gl_is_measuring(const struct dm_gl_context *context)
+static bool is_measuring(const struct dm_gl_context *context)
 {
     return context->meter && context->meter->open_ranges;
+}
+
+void dm_gl_update_watch(struct dm_gl_context *context)
+{
+    dm_gl_watched = is_measuring(context) || context->is_captured ? context : NULL;
 }
 
 static void flag(struct dm_gl_meter *meter, uint32_t partial, uint32_t invalid)
@@ -70,7 +86,7 @@ static void flag(struct dm_gl_meter *meter, uint32_t partial, uint32_t invalid)
 
 void dm_gl_miss_draws(struct dm_gl_context *context, const char *cause)
 {
-    if (dm_gl_is_measuring(context)) {
+    if (is_measuring(context)) {
         dm_warn("some results are flagged partial: %s", cause);
         flag(context->meter, DRAW_INPUTS | DM_INPUT(DM_IN_DRAWS), 0);
     }

@@ -45,11 +45,12 @@ struct dm_gl_range {
     uint64_t inputs[DM_PORTABLE_INPUT_COUNT];
 };
 
-/* False when memory ran out. */
-bool dm_gl_meter_create(struct dm_gl_context *context);
+/* The current context, examined and with a meter. NULL if there is none, or it can take no command now. */
+struct dm_gl_context *dm_gl_context(void);
+/* Sets dm_gl_watched for the current context. */
+void dm_gl_update_watch(struct dm_gl_context *context);
 /* Issues no GL command. Ranges that are left are cancelled. */
 void dm_gl_meter_destroy(struct dm_gl_context *context);
-bool dm_gl_is_measuring(const struct dm_gl_context *context);
 
 /* Gives GL_INVALID_OPERATION if a stream is taken and `needs_streams`, or GL_OUT_OF_MEMORY. */
 GLenum dm_gl_range_begin(struct dm_gl_context *context, struct dm_gl_range *range, bool needs_streams);

@@ -5,7 +5,6 @@
 #include "layer/gl/meter_state.h"
 #include "layer/gl/streams.h"
 #include "layer/session/session.h"
-#include "metrics/stream.h"
 
 #define GL_GPU_DISJOINT_EXT 0x8fbb
 #define CLOCK_PERIOD (100 * DM_MILLISECOND)
@@ -41,11 +40,10 @@ static void correlate_clocks(struct dm_gl_context *context)
 
 static void add_segment(struct dm_gl_meter *meter, const struct dm_gl_entry *entry, uint64_t result)
 {
-    meter->totals[entry->input] += result;
-    if (entry->input == DM_IN_SAMPLES_PASSED) {
-        meter->totals[DM_IN_FRAGMENTS_PASSED] += (result + entry->target.samples - 1) / entry->target.samples;
-        meter->totals[DM_IN_COLOR_BYTES] += result * entry->target.color_bytes;
-    }
+    if (entry->input == DM_IN_SAMPLES_PASSED)
+        dm_portable_add_passed(meter->totals, result, entry->target.samples, entry->target.color_bytes);
+    else
+        meter->totals[entry->input] += result;
 }
 
 static struct dm_stream *held_stream(const struct dm_gl_range *range, const struct dm_step *step)
@@ -82,8 +80,7 @@ static void read_step(const struct dm_gl_range *range, struct dm_step *step, boo
     } else {
         memcpy(step->deltas.values, range->inputs, sizeof(range->inputs));
         for (int input = 0; input < DM_PORTABLE_INPUT_COUNT; input++)
-            step->deltas.status[input] = (range->partial & DM_INPUT(input) ? DM_STATUS_PARTIAL : 0) |
-                                         (range->invalid & DM_INPUT(input) ? DM_STATUS_INVALID : 0);
+            step->deltas.status[input] = dm_status_of_inputs(DM_INPUT(input), range->partial, range->invalid);
     }
 }
 

@@ -5,9 +5,8 @@
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 
-#include "base/log.h"
-#include "layer/gl/capabilities.h"
-#include "metrics/stream.h"
+#include "layer/gl/context.h"
+#include "metrics/channel.h"
 
 enum {
     DRM_MAJOR = 226,
@@ -16,13 +15,9 @@ enum {
 };
 
 static struct dm_probe probe;
-static pthread_mutex_t mutex;
-static struct channel {
-    struct dm_stream *stream;
-    struct dm_config active;
-    bool is_active; /* Also after a failure, so that it is not tried for every range. */
-    uint32_t users;
-} channels[DM_SOURCE_LIMIT];
+static struct dm_lock lock;
+/* One that failed stays active, so that it is not tried for every range. */
+static struct dm_channel channels[DM_SOURCE_LIMIT];
 
 /* GLX has no way to ask, but the driver has its node open. */
 static int find_render_minor(void)
@@ -60,6 +55,8 @@ static void run_probes(void)
     probe.device_id = read_pci_id(probe.render_minor, "device");
     for (dm_probe_function *const *run = dm_stream_probes; *run; run++)
         (*run)(&probe);
+    for (uint32_t i = 0; i < probe.source_count; i++)
+        channels[i].source = probe.sources[i];
 }
 
 const struct dm_probe *dm_gl_probe(void)
@@ -69,7 +66,7 @@ const struct dm_probe *dm_gl_probe(void)
     return &probe;
 }
 
-static struct channel *channel_of(const struct dm_step *step)
+static struct dm_channel *channel_of(const struct dm_step *step)
 {
     uint32_t i = 0;
     while (probe.sources[i] != step->source)
@@ -77,40 +74,24 @@ static struct channel *channel_of(const struct dm_step *step)
     return &channels[i];
 }
 
-static void stop(struct channel *channel)
-{
-    dm_stream_stop(channel->stream);
-    dm_config_finish(&channel->active);
-    *channel = (struct channel){0};
-}
-
-static void restart(struct channel *channel, const struct dm_step *step)
-{
-    struct dm_error error;
-    stop(channel);
-    channel->is_active = dm_config_copy(&channel->active, &step->config) || DM_FAIL_MEMORY(&error);
-    if (!channel->is_active || !(channel->stream = dm_stream_start(step->source, &step->config, &error)))
-        dm_warn("the %s counters are flagged invalid: %s", step->source->name, error.message);
-}
-
 bool dm_gl_stream_acquire(const struct dm_step *step)
 {
-    struct channel *channel = channel_of(step);
-    pthread_mutex_lock(&mutex);
-    bool is_covered = channel->is_active && dm_config_covers(&channel->active, &step->config);
+    struct dm_channel *channel = channel_of(step);
+    dm_lock(&lock, DM_LOCK_SCHEDULE);
+    bool is_covered = dm_channel_delivers(channel, &step->config);
     bool is_acquired = is_covered || !channel->users;
     if (is_acquired && !is_covered)
-        restart(channel, step);
+        dm_channel_configure(channel, &step->config);
     channel->users += is_acquired;
-    pthread_mutex_unlock(&mutex);
+    dm_unlock(&lock, DM_LOCK_SCHEDULE);
     return is_acquired;
 }
 
 void dm_gl_stream_release(const struct dm_step *step)
 {
-    pthread_mutex_lock(&mutex);
+    dm_lock(&lock, DM_LOCK_SCHEDULE);
     channel_of(step)->users--;
-    pthread_mutex_unlock(&mutex);
+    dm_unlock(&lock, DM_LOCK_SCHEDULE);
 }
 
 struct dm_stream *dm_gl_stream_of(const struct dm_step *step)
@@ -120,10 +101,10 @@ struct dm_stream *dm_gl_stream_of(const struct dm_step *step)
 
 void dm_gl_streams_rest(void)
 {
-    pthread_mutex_lock(&mutex);
+    dm_lock(&lock, DM_LOCK_SCHEDULE);
     for (uint32_t i = 0; i < DM_SOURCE_LIMIT; i++) {
         if (!channels[i].users)
-            stop(&channels[i]);
+            dm_channel_stop(&channels[i]);
     }
-    pthread_mutex_unlock(&mutex);
+    dm_unlock(&lock, DM_LOCK_SCHEDULE);
 }

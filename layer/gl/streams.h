@@ -2,6 +2,7 @@
 #pragma once
 
 #include "metrics/selection.h"
+#include "metrics/stream.h"
 
 /* Probes on the first call, which needs a current context. */
 const struct dm_probe *dm_gl_probe(void);

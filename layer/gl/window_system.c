@@ -1,5 +1,6 @@
 /* GLX and EGL: which context is current, when one goes, and where frames end. */
 #include "layer/gl/capture.h"
+#include "layer/gl/registry.h"
 
 #define SWITCH(result, name, is_egl, parameters, arguments) \
     result name parameters \

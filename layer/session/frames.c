@@ -21,28 +21,36 @@ void dm_session_begin_frame(struct dm_session *session, uint32_t number, uint64_
     session->triggered_frames = is_triggered(session, now) ? session->triggered_frames + 1 : 0;
     bool is_chosen_soon = false;
     for (uint32_t ahead = 0; ahead <= session->lead_frames; ahead++)
-        is_chosen_soon |= dm_frames_contain(&session->chosen_frames, number + ahead);
+        is_chosen_soon |= dm_frame_list_has(&session->chosen_frames, number + ahead);
     session->is_armed = !session->is_over && is_chosen_soon && session->triggered_frames;
-    session->is_over |= dm_frames_are_past(&session->chosen_frames, number);
-    session->frame_is_chosen = !session->is_over && dm_frames_contain(&session->chosen_frames, number) &&
+    session->is_over |= dm_frame_list_is_past(&session->chosen_frames, number);
+    session->frame_is_chosen = !session->is_over && dm_frame_list_has(&session->chosen_frames, number) &&
                                session->triggered_frames > DM_MIN(number, session->lead_frames);
 }
 
 static void write_frames(struct dm_session *session, bool even_unfinished)
 {
     uint32_t written = 0;
-    DM_EACH (frame, &session->ended_frames) {
-        if (frame->unfinished && !even_unfinished)
+    for (; written < session->ended_frames.count; written++) {
+        struct dm_pending_frame frame = session->ended_frames.items[written];
+        if (frame.unfinished && !even_unfinished)
             break;
-        if (session->flush_frame)
-            session->flush_frame(session, frame->stored.frame);
-        dm_writer_frame(session->writer, &frame->stored);
-        written++;
+        if (session->flush_frame) {
+            dm_unlock(&session->lock, DM_LOCK_SESSION);
+            session->flush_frame(session, frame.stored.frame);
+            dm_lock(&session->lock, DM_LOCK_SESSION);
+        }
+        dm_writer_frame(session->writer, &frame.stored);
     }
     session->ended_frames.count -= written;
     if (written)
         memmove(session->ended_frames.items, session->ended_frames.items + written,
                 session->ended_frames.count * sizeof(struct dm_pending_frame));
+}
+
+void dm_session_write_frames(struct dm_session *session)
+{
+    write_frames(session, false);
 }
 
 void dm_session_end_frame(struct dm_session *session)
@@ -57,16 +65,17 @@ void dm_session_end_frame(struct dm_session *session)
         dm_session_begin_frame(session, stored->frame + 1, stored->end);
     else
         dm_session_spoil(session);
-    write_frames(session, false);
+    if (!session->flush_frame)
+        write_frames(session, false);
 }
 
 void dm_session_end_all_frames(struct dm_session *session)
 {
     if (session->frame.stored.submits)
         dm_session_end_frame(session);
-    write_frames(session, true);
     session->frame_is_chosen = session->is_armed = false;
     session->is_over = true;
+    write_frames(session, true);
 }
 
 static struct dm_pending_frame *find_frame(struct dm_session *session, uint32_t number)
@@ -88,7 +97,7 @@ bool dm_session_join(struct dm_session *session, uint32_t *frame)
 void dm_session_leave(struct dm_session *session, uint32_t number)
 {
     struct dm_pending_frame *frame = find_frame(session, number);
-    if (frame && !--frame->unfinished)
+    if (frame && !--frame->unfinished && !session->flush_frame)
         write_frames(session, false);
 }
 

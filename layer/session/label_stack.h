@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "layer/capture/format.h"
+#include "capture_file/format.h"
 
 struct dm_label_stack {
     char path[DM_CAPTURE_TEXT_LIMIT + 1];
@@ -30,6 +30,15 @@ static inline void dm_label_pop(struct dm_label_stack *stack)
     stack->changes++;
     if (stack->depth && --stack->depth < DM_COUNT_OF(stack->starts))
         stack->path[stack->starts[stack->depth]] = '\0';
+}
+
+/* NULL text pops. */
+static inline void dm_label_change(struct dm_label_stack *stack, const char *text)
+{
+    if (text)
+        dm_label_push(stack, text);
+    else
+        dm_label_pop(stack);
 }
 
 static inline const char *dm_label_innermost(const struct dm_label_stack *stack)

@@ -65,7 +65,7 @@ bool dm_session_choose(struct dm_session *session, const struct dm_settings *set
     const char *trigger = dm_setting_text(settings, DM_SETTING_TRIGGER);
     session->per = (enum dm_granularity)dm_setting_number(settings, DM_SETTING_PER);
     session->trigger = *trigger ? trigger : NULL;
-    if (!dm_frames_parse(&session->chosen_frames, dm_setting_text(settings, DM_SETTING_FRAMES), error))
+    if (!dm_frame_list_parse(&session->chosen_frames, dm_setting_text(settings, DM_SETTING_FRAMES), error))
         return DM_FAIL_IN(error, "setting \"frames\"");
     if (!choose_columns(session, catalog, excluded, dm_setting_text(settings, DM_SETTING_COUNTERS)))
         return DM_FAIL_MEMORY(error);

@@ -1,11 +1,11 @@
 /*
- * What capture does the same way under Vulkan and OpenGL: its columns, its file and its frames. The front
- * end's lock guards all but the atomics and what dm_session_choose sets.
+ * What capture does the same way under Vulkan and OpenGL: its columns, its file and its frames. The front end
+ * holds `lock` for whatever touches frames.
  */
 #pragma once
 
-#include "layer/capture/choice.h"
-#include "layer/capture/writer.h"
+#include "capture_file/frame_list.h"
+#include "capture_file/writer.h"
 #include "metrics/selection.h"
 
 /* In the order of the `per` setting's values. */
@@ -24,11 +24,12 @@ struct dm_pending_frame {
 struct dm_session {
     /* The front end sets these first. */
     uint32_t lead_frames; /* How long before a frame its work may be recorded. */
-    void (*flush_frame)(struct dm_session *session, uint32_t frame); /* Optional: writes its last records. */
+    /* Optional: writes its last records, without `lock`. Frames then wait for dm_session_write_frames. */
+    void (*flush_frame)(struct dm_session *session, uint32_t frame);
 
     enum dm_granularity per;
     DM_ARRAY(const struct dm_counter *) columns;
-    struct dm_frames chosen_frames;
+    struct dm_frame_list chosen_frames;
     const char *trigger; /* Or NULL. */
     struct dm_writer *writer;
 
@@ -38,6 +39,7 @@ struct dm_session {
     _Atomic bool is_spoiled;
     _Atomic uint64_t submit_time, present_time, wait_time;
 
+    struct dm_lock lock;
     struct dm_pending_frame frame;
     uint32_t triggered_frames; /* How many in a row have seen the trigger. */
     uint64_t trigger_checked_at;
@@ -79,6 +81,8 @@ bool dm_step_runs_in(const struct dm_selection *selection, const struct dm_step 
 
 void dm_session_begin_frame(struct dm_session *session, uint32_t number, uint64_t now);
 void dm_session_end_frame(struct dm_session *session);
+/* Writes those that have ended, and that all work has left. One thread at a time may flush frames. */
+void dm_session_write_frames(struct dm_session *session);
 /* Writes every frame, whether or not the GPU has finished it. */
 void dm_session_end_all_frames(struct dm_session *session);
 

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "layer/spirv/instrument.h"
+#include "layer/spirv/interface.h"
 #include "layer/spirv/opcodes.h"
 
 #define DM_SPIRV_VERSION(major, minor) ((uint32_t)(major) << 16 | (uint32_t)(minor) << 8)

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "metrics/value.h"
+#include "base/value.h"
 
 bool dm_fields_unpack(json_t *object, struct dm_error *error, const char *format, ...)
 {

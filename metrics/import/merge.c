@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "metrics/value.h"
+#include "base/value.h"
 
 static const char *text_of(const json_t *object, const char *field)
 {

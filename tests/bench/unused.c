@@ -11,7 +11,7 @@ enum {
 static const char *const commands[] = {
 #define DM_COMMAND(name, ...) #name,
 #define DM_PLAIN_COMMAND(name) #name,
-#include "layer/vulkan/generated/commands.inc"
+#include "layer/vulkan/core/generated/commands.inc"
     "vkQueueSubmit", "vkBeginCommandBuffer", "vkCreateGraphicsPipelines"};
 
 struct start {

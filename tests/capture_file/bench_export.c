@@ -5,8 +5,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/capture/reader.h"
-#include "layer/capture/writer.h"
+#include "capture_file/reader.h"
+#include "capture_file/writer.h"
 
 #define PATH BUILD_DIRECTORY "/bench_export.dmc"
 

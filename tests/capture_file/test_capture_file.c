@@ -9,9 +9,9 @@
 
 #include "base/hash.h"
 #include "base/thread.h"
-#include "cli/capture/reader.h"
-#include "layer/capture/names.h"
-#include "layer/capture/writer.h"
+#include "capture_file/reader.h"
+#include "capture_file/paths.h"
+#include "capture_file/writer.h"
 #include "tests/check.h"
 
 #define PATH "test.dmc"

@@ -1,8 +1,8 @@
 /* Text, numbers, frame lists and file names. */
-#include "cli/capture/text.h"
-#include "cli/number.h"
-#include "layer/capture/choice.h"
-#include "layer/capture/names.h"
+#include "cli/text.h"
+#include "base/number.h"
+#include "capture_file/frame_list.h"
+#include "capture_file/paths.h"
 #include "tests/check.h"
 
 #define BAD "\xef\xbf\xbd"
@@ -62,22 +62,22 @@ static void numbers_match_printf(void **state)
 
 static void frame_lists_choose_their_frames(void **state)
 {
-    struct dm_frames frames;
+    struct dm_frame_list frames;
     struct dm_error error;
-    assert_true(dm_frames_parse(&frames, "5, 10-12,50-", &error));
+    assert_true(dm_frame_list_parse(&frames, "5, 10-12,50-", &error));
     for (uint32_t frame = 0; frame < 100; frame++)
-        assert_int_equal(dm_frames_contain(&frames, frame),
+        assert_int_equal(dm_frame_list_has(&frames, frame),
                          frame == 5 || (frame >= 10 && frame <= 12) || frame >= 50);
-    assert_false(dm_frames_are_past(&frames, UINT32_MAX));
-    assert_true(dm_frames_parse(&frames, "7-9,3", &error));
-    assert_false(dm_frames_are_past(&frames, 9));
-    assert_true(dm_frames_are_past(&frames, 10));
-    assert_true(dm_frames_parse(&frames, "", &error));
-    assert_true(dm_frames_contain(&frames, 12345) && !dm_frames_are_past(&frames, 12345));
+    assert_false(dm_frame_list_is_past(&frames, UINT32_MAX));
+    assert_true(dm_frame_list_parse(&frames, "7-9,3", &error));
+    assert_false(dm_frame_list_is_past(&frames, 9));
+    assert_true(dm_frame_list_is_past(&frames, 10));
+    assert_true(dm_frame_list_parse(&frames, "", &error));
+    assert_true(dm_frame_list_has(&frames, 12345) && !dm_frame_list_is_past(&frames, 12345));
 
     const char *bad[] = {"x", "-5", "5,", "9-7", "1-2-3", "1 2", "4294967296", "1-4294967296", "1.5", " "};
     for (size_t i = 0; i < DM_COUNT_OF(bad); i++)
-        assert_false(dm_frames_parse(&frames, bad[i], &error));
+        assert_false(dm_frame_list_parse(&frames, bad[i], &error));
 }
 
 static void further_names_keep_the_extension(void **state)

@@ -58,6 +58,13 @@ class Text(Reporting):
         )
         self.assertIn("The slowest frame: frame 27", text)
 
+    def test_frames_are_listed_as_for_every_other_command(self):
+        frames = [[draw(f"Frame {number}", MS)] for number in range(20)]
+        text = self.report(frames, "--frames", "5,10-12")
+        self.assertIn("4 frames (5-12)", text)
+        labels = [(row[0], row[-1]) for row in section(text, "Costliest labels")[1:]]
+        self.assertEqual(labels, [("25.0%", f"Frame {number}") for number in (5, 10, 11, 12)])
+
     def test_which_side_limits(self):
         for verdict, gpu, present, wait in [
             ("GPU-bound", 19, 0, 15),

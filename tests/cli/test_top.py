@@ -33,14 +33,14 @@ class TopTest(Test):
         add_frames(capture, [109])
         expected = [
             "game on Test GPU: ended",
-            "Frames 50-109: 100.0 fps, 10.00 ms (slowest 10.00), GPU 7.00 ms",
+            "Frames 50-109: 100 fps, 10.0 ms (slowest 10.0 ms), GPU 7.00 ms",
             "",
             "Per frame records *gpu.time ia.vertices vs.reuse",
-            "sky Draw 1 4 ms 6 1",
-            "trees Draw 3 3 ms 1500 2",
+            "sky Draw 1 4.00 ms 6 1",
+            "trees Draw 3 3.00 ms 1.50k 2",
         ]
         self.assertEqual(self.lines(capture), expected)
-        self.assertEqual(self.lines(capture, "--counters", "ia.*")[4:], ["trees Draw 3 1500", "sky Draw 1 6"])
+        self.assertEqual(self.lines(capture, "--counters", "ia.*")[4:], ["trees Draw 3 1.50k", "sky Draw 1 6"])
         self.assertIn('"fs.*"', self.drawmeter("top", "--counters", "fs.*", "game.dmc", status=2).stderr)
 
     def test_a_rotating_counter_is_divided_by_its_own_frames(self):
@@ -49,6 +49,14 @@ class TopTest(Test):
             capture.record(10, 20, frame=frame, counter_pass=frame % 2, label="\033[2J\n")
             capture.frame(frame, frame, frame + 1)
         self.assertEqual(self.lines(capture)[4:], ["\\x1b[2J\\n 1 10 20"])
+
+    def test_a_ratio_is_that_of_its_parts_as_in_the_report(self):
+        capture = Capture(("ia.vertices", COUNT), ("vs.invocations", COUNT), ("vs.reuse", RATIO))
+        capture.record(600, 100, 6.0, name="vkCmdDraw")
+        capture.record(0, 0, 0.0, name="vkCmdDraw", repeat=3)
+        capture.frame(0, 0, MILLISECOND)
+        self.assertEqual(self.lines(capture)[4:], ["Draw 4 600 100 6"])
+        self.assertRegex(self.drawmeter("report", "game.dmc").stdout, r" 6 +vs.reuse")
 
     def watch(self):
         path = self.directory / "game.dmc"

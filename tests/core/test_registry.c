@@ -1,4 +1,4 @@
-#include "layer/vulkan/chain.h"
+#include "layer/vulkan/core/chain.h"
 #include "tests/check.h"
 
 /* The build lists every structure that both the generated table and the installed headers have. */

@@ -4,7 +4,7 @@
  */
 #include <string.h>
 
-#include "layer/vulkan/dispatch.h"
+#include "layer/vulkan/core/dispatch.h"
 #include "tests/fakes/faults.h"
 
 #include <vulkan/vk_layer.h>

@@ -24,7 +24,9 @@ static pthread_cond_t changed;
 /* Tests change `mock` without the mutex, hence the time limit. */
 static void pause_briefly(void)
 {
-    dm_condition_wait(&changed, &mutex, dm_deadline(DM_MILLISECOND));
+    uint64_t deadline = dm_deadline(DM_MILLISECOND);
+    pthread_cond_clockwait(&changed, &mutex, CLOCK_MONOTONIC,
+                           &(struct timespec){(time_t)(deadline / DM_SECOND), (long)(deadline % DM_SECOND)});
 }
 
 static VkResult leave(VkResult result)

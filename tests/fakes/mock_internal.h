@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "layer/vulkan/dispatch.h"
+#include "layer/vulkan/core/dispatch.h"
 #include "tests/fakes/faults.h"
 #include "tests/fakes/mock_driver.h"
 

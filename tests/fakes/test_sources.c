@@ -1,5 +1,5 @@
 /*
- * The source lists of the test layer, in place of the shipped ones.
+ * The sources of the test layer, in place of Intel's snapshots and of the shipped streams.
  *
  * "trio" is a snapshot source with three sets. Its hardware is a word of memory, the multiplexer, which
  * the host sets to 1000, 2000 or 3000. The GPU latches it before and after each execution, into slots that
@@ -11,7 +11,7 @@
 #include <string.h>
 
 #include "base/thread.h"
-#include "layer/vulkan/device.h"
+#include "layer/vulkan/measure/snapshot.h"
 #include "metrics/stream.h"
 
 extern const uint64_t trio_image[];
@@ -56,8 +56,7 @@ static void latch(const struct dm_chunk *chunk, VkCommandBuffer commands, unsign
     device->next.CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_HOST_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT, 0,
                                     1, &barrier, 0, NULL, 0, NULL);
     VkBufferCopy region = {from->offset, to->offset + which * sizeof(uint64_t), sizeof(uint64_t)};
-    ((PFN_vkCmdCopyBuffer)device->next_commands[DM_COMMAND_vkCmdCopyBuffer])(commands, from->buffer,
-                                                                             to->buffer, 1, &region);
+    device->next.CmdCopyBuffer(commands, from->buffer, to->buffer, 1, &region);
 }
 
 static void latch_before(const struct dm_chunk *chunk, VkCommandBuffer commands)
@@ -122,7 +121,7 @@ static void accumulate_trio(const struct dm_slot_kind *kind, const struct dm_con
     deltas->values[0] += words[0];
 }
 
-static void probe_trio(struct dm_gpu *gpu)
+static VkResult probe_trio(struct dm_gpu *gpu)
 {
     static const struct dm_source_ops ops = {
         .destroy = destroy_source, .list = list_trio, .try_lock = lock_trio};
@@ -137,6 +136,7 @@ static void probe_trio(struct dm_gpu *gpu)
             .accumulate = accumulate_trio,
         };
     dm_probe_add(&gpu->probe, (struct dm_source *)trio);
+    return VK_SUCCESS;
 }
 
 struct ticker {
@@ -197,5 +197,5 @@ static void probe_ticker(struct dm_probe *probe)
     dm_probe_add(probe, ticker);
 }
 
-dm_snapshot_probe_function *const dm_snapshot_probes[] = {probe_trio, NULL};
+struct dm_feature dm_oa_feature = {.probe = probe_trio};
 dm_probe_function *const dm_stream_probes[] = {probe_ticker, NULL};

@@ -4,7 +4,7 @@
 
 #include "base/array.h"
 #include "base/hash.h"
-#include "layer/capture/format.h"
+#include "capture_file/format.h"
 #include "tests/fuzz/commands.h"
 
 extern const struct dm_command dm_diff_command, dm_export_command, dm_report_command, dm_top_command;

@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "metrics/selection.h"
 #include "tests/fuzz/target.h"
+#include "tests/interpreter.h"
 
 enum {
     INPUTS_PER_PASS = 6
@@ -46,7 +47,7 @@ static void evaluate(struct dm_step *step, union dm_value *results, unsigned shi
     DM_EACH (load, &step->program.loads)
         step->deltas.values[load->input] = dm_hash(&load->input, sizeof(load->input), 0) >> shift;
     PROMISE(dm_step_evaluate(step, results) == (step->program.loads.count ? status : 0));
-    dm_program_run(&step->program, &step->deltas);
+    interpret(&step->program, &step->deltas);
     if (status & DM_STATUS_INCOMPLETE || depends_on_compiler(&step->program))
         return;
     DM_EACH (output, &step->outputs)

@@ -1,7 +1,7 @@
 /* The input is either kind of recording. Chunks of raw samples get right checksums. */
 #include <string.h>
 
-#include "metrics/sources/recording/format.h"
+#include "metrics/samples_format.h"
 #include "tests/fuzz/commands.h"
 
 extern const struct dm_command dm_decode_command;

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/array.h"
-#include "layer/capture/choice.h"
+#include "capture_file/frame_list.h"
 #include "tests/fuzz/commands.h"
 
 static void read_complaint(const char *message)
@@ -29,12 +29,12 @@ static void check(const struct dm_settings *settings)
     }
     dm_settings_finish(&again);
 
-    struct dm_frames frames = {0};
+    struct dm_frame_list frames = {0};
     struct dm_error error = {""};
-    PROMISE(dm_frames_parse(&frames, dm_setting_text(settings, DM_SETTING_FRAMES), &error) || *error.message);
+    PROMISE(dm_frame_list_parse(&frames, dm_setting_text(settings, DM_SETTING_FRAMES), &error) || *error.message);
     for (uint32_t i = 0; i < frames.count; i++)
-        PROMISE(dm_frames_contain(&frames, frames.ranges[i].first) &&
-                !dm_frames_are_past(&frames, frames.ranges[i].last));
+        PROMISE(dm_frame_list_has(&frames, frames.ranges[i].first) &&
+                !dm_frame_list_is_past(&frames, frames.ranges[i].last));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

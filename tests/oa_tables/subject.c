@@ -1,6 +1,7 @@
 #include "tests/oa_tables/subject.h"
 
 #include "base/hash.h"
+#include "tests/interpreter.h"
 
 union topology gpu_topology(const struct gpu *gpu)
 {
@@ -62,7 +63,7 @@ union dm_value subject_evaluate(const struct subject *subject, uint32_t node, co
     struct dm_program program = {0};
     uint32_t target = dm_program_add_node(&program, subject->binding, node);
     assert_true(!program.failed);
-    dm_program_run(&program, &(struct dm_deltas){(uint64_t *)inputs, status});
+    interpret(&program, &(struct dm_deltas){(uint64_t *)inputs, status});
     union dm_value value = program.registers.items[target];
     dm_program_finish(&program);
     return value;

@@ -1,5 +1,6 @@
 /* Fusing and reordering must change nothing: random equations, against the program run as it stands. */
 #include "metrics/compiler/compiler.h"
+#include "tests/interpreter.h"
 #include "tests/oa_tables/subject.h"
 
 enum {
@@ -57,7 +58,7 @@ static void compare_step(struct dm_step *step)
     }
     union dm_value results[COUNTERS] = {0}, expected[COUNTERS] = {0};
     uint8_t status = dm_evaluator_run(step->evaluator, results);
-    assert_int_equal(status, dm_program_run(&step->program, &step->deltas));
+    assert_int_equal(status, interpret(&step->program, &step->deltas));
     DM_EACH (output, &step->outputs)
         expected[output->position] = step->program.registers.items[output->value];
     assert_memory_equal(results, expected, sizeof(results));

@@ -1,3 +1,3 @@
 add_executable(bench_report bench_report.c)
-target_link_libraries(bench_report PRIVATE drawmeter_capture)
+target_link_libraries(bench_report PRIVATE drawmeter_capture_file)
 add_dependencies(bench_report drawmeter)

@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "layer/capture/writer.h"
+#include "capture_file/writer.h"
 
 static char capture[] = BUILD_DIRECTORY "/bench_report.dmc";
 

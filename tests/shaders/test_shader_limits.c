@@ -1,7 +1,7 @@
 /* What cannot be counted runs as it would have, and is flagged. */
 #include "tests/shaders/rig.h"
 
-#include "layer/vulkan/sources/shaders/newer.h"
+#include "layer/vulkan/core/newer.h"
 
 static void test_a_full_layout_is_counted_only_in_compute(void **state)
 {

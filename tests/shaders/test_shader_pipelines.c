@@ -1,7 +1,7 @@
 /* Shader counts with pipelines as engines make and use them. */
 #include "tests/shaders/rig.h"
 
-#include "layer/vulkan/sources/shaders/newer.h"
+#include "layer/vulkan/core/newer.h"
 
 static void check_pipeline(const struct rig *rig, VkPipeline pipeline, int query)
 {

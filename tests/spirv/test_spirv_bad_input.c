@@ -1,9 +1,11 @@
 /* Modules that must be declined with their reason, damaged modules, and failing allocations. */
 #include "layer/spirv/module.h"
 #include "tests/check.h"
-#include "tests/fuzz/target.h"
 #include "tests/spirv/modules.h"
 #include "tests/spirv/program.h"
+
+/* The fuzz target, which is linked in. */
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static const struct dm_spirv_options compute = {"main", DM_SPIRV_COMPUTE, .push_offset = 16,
                                                 .subgroups = true, .place_tallies = place_anywhere};

@@ -15,7 +15,7 @@ foreach(name coexistence counters enumeration results sources mock_driver)
 endforeach()
 
 add_library(test_captured STATIC captured.c)
-target_link_libraries(test_captured PUBLIC test_app drawmeter_reader)
+target_link_libraries(test_captured PUBLIC test_app drawmeter_capture_file)
 foreach(name capture capture_queues)
     add_executable(test_${name} test_${name}.c)
     target_link_libraries(test_${name} PRIVATE test_captured)

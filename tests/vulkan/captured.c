@@ -3,7 +3,7 @@
 #include <glob.h>
 
 /* After the prototypes, which this header would hide. */
-#include "layer/vulkan/compat.h"
+#include "layer/vulkan/core/compat.h"
 
 struct captured captured;
 static char directory[64];

@@ -1,7 +1,7 @@
 /* Runs a test application under capture, and reads the file back. */
 #pragma once
 
-#include "cli/capture/reader.h"
+#include "capture_file/reader.h"
 #include "tests/vulkan/scene.h"
 
 struct row {

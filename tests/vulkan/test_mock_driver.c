@@ -6,7 +6,7 @@
 #include "tests/vulkan/scene.h"
 
 /* After the prototypes, which this header would hide. */
-#include "layer/vulkan/compat.h"
+#include "layer/vulkan/core/compat.h"
 
 static VkCommandBuffer record_on_family(struct app *app, const struct scene *scene, const struct pool *pool,
                                         uint32_t family, uint32_t groups)

@@ -3,12 +3,13 @@
 #include "layer/vulkan/capture/identity.h"
 #include "layer/vulkan/capture/marks.h"
 #include "layer/vulkan/capture/records.h"
+#include "layer/vulkan/core/queue.h"
 
 static const struct dm_device *mark_label(VkCommandBuffer handle, const char *text)
 {
     struct dm_command_buffer *buffer = dm_command_buffer_find(handle);
-    if (buffer && buffer->is_captured)
-        dm_marks_label(buffer, text);
+    if (buffer && dm_marker_of(buffer) && dm_marker_of(buffer)->marks)
+        dm_marks_label(dm_marker_of(buffer), text);
     return dm_device_of(handle);
 }
 
@@ -27,14 +28,12 @@ static VKAPI_ATTR void VKAPI_CALL end_label(VkCommandBuffer handle)
 static const struct dm_instance_functions *mark_queue_label(VkQueue handle, const char *text)
 {
     struct dm_device *device = dm_device_of(handle);
-    if (device->capture) {
-        struct dm_queue *queue = dm_queue_of(device, handle);
-        pthread_mutex_lock(&queue->submitting);
-        if (text)
-            dm_label_push(dm_records_queue_labels(queue), text);
-        else
-            dm_label_pop(dm_records_queue_labels(queue));
-        pthread_mutex_unlock(&queue->submitting);
+    if (dm_capture_of(device)) {
+        uint32_t index = dm_queue_index(device, handle);
+        struct dm_lock *lock = &dm_schedule_of(device)->lanes.items[index].lock;
+        dm_lock(lock, DM_LOCK_QUEUE);
+        dm_label_change(dm_records_queue_labels(dm_capture_of(device), index), text);
+        dm_unlock(lock, DM_LOCK_QUEUE);
     }
     return &device->instance->next;
 }
@@ -50,10 +49,26 @@ static VKAPI_ATTR void VKAPI_CALL end_queue_label(VkQueue handle)
     mark_queue_label(handle, NULL)->QueueEndDebugUtilsLabelEXT(handle);
 }
 
+static void give_name(const struct dm_device *device, VkObjectType type, uint64_t handle, const char *name)
+{
+    bool is_shown = type == VK_OBJECT_TYPE_PIPELINE || type == VK_OBJECT_TYPE_RENDER_PASS ||
+                    type == VK_OBJECT_TYPE_FRAMEBUFFER || type == VK_OBJECT_TYPE_IMAGE_VIEW ||
+                    type == VK_OBJECT_TYPE_IMAGE || type == VK_OBJECT_TYPE_COMMAND_BUFFER;
+    if (!dm_capture_of(device) || !is_shown)
+        return;
+    struct dm_command_buffer *buffer =
+        type == VK_OBJECT_TYPE_COMMAND_BUFFER ? dm_command_buffer_find((void *)(uintptr_t)handle) : NULL;
+    struct dm_object *object = buffer ? &buffer->object : dm_object_find(device, type, handle);
+    if (object)
+        dm_identity_name(device, object, name);
+    if (buffer && dm_marker_of(buffer)->marks)
+        dm_marker_of(buffer)->marks->name = dm_name_of(device, object);
+}
+
 static VKAPI_ATTR VkResult VKAPI_CALL set_name(VkDevice handle, const VkDebugUtilsObjectNameInfoEXT *info)
 {
     struct dm_device *device = dm_device_of(handle);
-    dm_identity_name(device, info->objectType, info->objectHandle, info->pObjectName);
+    give_name(device, info->objectType, info->objectHandle, info->pObjectName);
     return device->instance->next.SetDebugUtilsObjectNameEXT(handle, info);
 }
 
@@ -83,7 +98,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL set_marker_name(VkDevice handle,
                                                       const VkDebugMarkerObjectNameInfoEXT *info)
 {
     struct dm_device *device = dm_device_of(handle);
-    dm_identity_name(device, (VkObjectType)info->objectType, info->object, info->pObjectName);
+    give_name(device, (VkObjectType)info->objectType, info->object, info->pObjectName);
     return device->next.DebugMarkerSetObjectNameEXT(handle, info);
 }
 

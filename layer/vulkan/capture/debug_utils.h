@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "layer/vulkan/dispatch.h"
+#include "layer/vulkan/core/dispatch.h"
 
 extern const struct dm_hook dm_debug_utils_hooks[];
 /* Its predecessor, VK_EXT_debug_marker, is a device extension. */

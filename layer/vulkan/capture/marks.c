@@ -5,64 +5,81 @@
 #include "base/log.h"
 #include "layer/vulkan/capture/identity.h"
 
-static enum dm_granularity granularity(const struct dm_command_buffer *buffer)
+#define MEASURED_NEEDS (~(DM_INPUT(DM_IN_TIME) | DM_COMMAND_INPUTS))
+
+static void clear_marks(void *addon)
 {
-    return buffer->device->capture->session.per;
+    struct dm_marks *marks = addon;
+    marks->list.count = marks->text.count = marks->name = 0;
+    marks->has_uncaptured_child = false;
 }
 
-static void spoil(const struct dm_command_buffer *buffer)
+static void finish_marks(void *addon)
 {
-    dm_session_spoil(&buffer->device->capture->session);
+    free(((struct dm_marks *)addon)->list.items);
+    free(((struct dm_marks *)addon)->text.items);
 }
 
-static DM_ALWAYS_INLINE void add_mark(struct dm_command_buffer *buffer, struct dm_mark mark)
+const struct dm_addon_type dm_marks_type = {sizeof(struct dm_marks), clear_marks, finish_marks};
+
+static enum dm_granularity granularity(const struct dm_marker *marker)
 {
-    struct dm_recording *recording = buffer->recording;
-    if (DM_RESERVE_ONE(&recording->marks))
-        recording->marks.items[recording->marks.count++] = mark;
+    return marker->capture->session.per;
+}
+
+static void spoil(const struct dm_marker *marker)
+{
+    dm_session_spoil(&marker->capture->session);
+}
+
+static DM_ALWAYS_INLINE void add_mark(struct dm_marker *marker, struct dm_mark mark)
+{
+    struct dm_marks *marks = marker->marks;
+    if (DM_RESERVE_ONE(&marks->list))
+        marks->list.items[marks->list.count++] = mark;
     else
-        spoil(buffer);
+        spoil(marker);
 }
 
 /* Between actions, capture per draw counts nothing. */
-static uint32_t resting_needs(const struct dm_command_buffer *buffer)
+static uint32_t resting_needs(const struct dm_marker *marker)
 {
-    return granularity(buffer) == DM_PER_DRAW ? 0 : buffer->capture_needs & DM_MEASURED_NEEDS;
+    return granularity(marker) == DM_PER_DRAW ? 0 : marker->needs & MEASURED_NEEDS;
 }
 
-static DM_ALWAYS_INLINE void cut(struct dm_command_buffer *buffer, bool wants_time, uint32_t next_needs,
+static DM_ALWAYS_INLINE void cut(struct dm_marker *marker, bool wants_time, uint32_t next_needs,
                                  struct dm_mark mark)
 {
-    bool is_timed = wants_time && buffer->capture_needs & DM_INPUT(DM_IN_TIME) && !buffer->is_barred;
-    mark.has_work = buffer->piece_has_work;
-    buffer->piece_has_work = false;
-    mark.index = buffer->open_ranges[0];
-    if (dm_piece_cut(buffer, is_timed, next_needs))
-        add_mark(buffer, mark);
+    bool is_timed = wants_time && marker->needs & DM_INPUT(DM_IN_TIME) && !marker->buffer->is_barred;
+    mark.has_work = marker->piece_has_work;
+    marker->piece_has_work = false;
+    mark.index = marker->meter->open_ranges[0];
+    if (dm_piece_cut(marker->meter, is_timed, next_needs))
+        add_mark(marker, mark);
     else
-        spoil(buffer);
+        spoil(marker);
 }
 
 /*
  * With no work yet there is nothing to time, and a resumed pass may follow, which forbids a timestamp. But a
  * secondary inside a pass begins by timing what its primary could not.
  */
-static void cut_after_work(struct dm_command_buffer *buffer)
+static void cut_after_work(struct dm_marker *marker)
 {
-    enum dm_granularity per = granularity(buffer);
-    bool wants_time = per == DM_PER_LABEL || (per == DM_PER_PASS && !buffer->is_in_render_pass);
-    bool continues_pass = buffer->is_in_render_pass && !buffer->recording->marks.count;
-    cut(buffer, wants_time && (buffer->piece_has_work || continues_pass), resting_needs(buffer),
+    enum dm_granularity per = granularity(marker);
+    bool wants_time = per == DM_PER_LABEL || (per == DM_PER_PASS && !marker->buffer->is_in_render_pass);
+    bool continues_pass = marker->buffer->is_in_render_pass && !marker->marks->list.count;
+    cut(marker, wants_time && (marker->piece_has_work || continues_pass), resting_needs(marker),
         (struct dm_mark){.type = DM_MARK_PIECE});
 }
 
 /* Hidden queries would be written twice without a reset, so the buffer is seen only from outside. */
-static void stop_measuring(struct dm_command_buffer *buffer)
+static void stop_measuring(struct dm_marker *marker)
 {
     dm_warn("some results are flagged partial: a simultaneous-use command buffer is a secondary, resumes a "
             "render pass or could run on two queues");
-    buffer->capture_misses = buffer->capture_needs & ~DM_COMMAND_INPUTS;
-    buffer->capture_needs = 0;
+    marker->misses = marker->needs & ~DM_COMMAND_INPUTS;
+    marker->needs = 0;
 }
 
 static bool has_several_queues(const struct dm_device *device, uint32_t family)
@@ -73,50 +90,111 @@ static bool has_several_queues(const struct dm_device *device, uint32_t family)
     return count > 1;
 }
 
-void dm_marks_begin(struct dm_command_buffer *buffer, uint32_t family, VkCommandBufferUsageFlags usage)
+void dm_marks_recording_begun(struct dm_command_buffer *buffer, const VkCommandBufferBeginInfo *info)
 {
     struct dm_device *device = buffer->device;
-    const struct dm_capture *capture = device->capture;
+    struct dm_capture *capture = dm_capture_of(device);
     /* One that can be resubmitted may be wanted at any later time. */
-    bool is_wanted = usage & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT ? capture->session.is_armed
-                                                                         : !capture->session.is_over;
-    if (!is_wanted || !dm_family_can_execute(device, family))
+    bool is_wanted = info->flags & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT ? capture->session.is_armed
+                                                                               : !capture->session.is_over;
+    if (!is_wanted || buffer->is_protected || !dm_family_can_execute(device, buffer->family))
         return;
-    if (!(buffer->recording = dm_recording_acquire(device))) {
-        spoil(buffer);
+    struct dm_marker *marker = dm_marker_of(buffer);
+    struct dm_meter *meter = dm_meter_of(buffer);
+    *marker = (struct dm_marker){.buffer = buffer,
+                                 .meter = meter,
+                                 .capture = capture,
+                                 .is_per_draw = capture->session.per == DM_PER_DRAW,
+                                 .needs = dm_capture_family_needs(device, buffer->family)};
+    if (buffer->is_simultaneous && (buffer->is_secondary || has_several_queues(device, buffer->family) ||
+                                    meter->timestamp_kind == DM_KIND_HOST_TIMESTAMP))
+        stop_measuring(marker);
+    meter->recording = dm_recording_acquire(device);
+    struct dm_marks *marks =
+        meter->recording ? dm_addon_get(&meter->recording->addons, &dm_marks_type) : NULL;
+    if (!marks || !dm_piece_begin(meter, resting_needs(marker))) {
+        spoil(marker);
         return;
     }
-
-    buffer->capture_needs = dm_capture_family_needs(device, family);
-    if (buffer->is_simultaneous && (buffer->is_secondary || has_several_queues(device, family) ||
-                                    buffer->timestamp_kind == DM_KIND_HOST_TIMESTAMP))
-        stop_measuring(buffer);
-    buffer->is_captured = dm_piece_begin(buffer, resting_needs(buffer));
-    buffer->is_captured_per_draw = buffer->is_captured && granularity(buffer) == DM_PER_DRAW;
-    if (!buffer->is_captured)
-        spoil(buffer);
-    buffer->recording->name =
-        dm_name_of(capture, VK_OBJECT_TYPE_COMMAND_BUFFER, DM_POINTER_KEY(buffer->handle));
+    marker->marks = marks;
+    marks->name = dm_name_of(device, &buffer->object);
+    buffer->watchers |= dm_watcher(&dm_capture_feature);
+    buffer->late_watchers |= marker->is_per_draw ? dm_watcher(&dm_capture_feature) : 0;
+    buffer->bind_watchers |= marker->is_per_draw ? dm_watcher(&dm_capture_feature) : 0;
 }
 
-void dm_marks_end(struct dm_command_buffer *buffer)
+void dm_marks_recording_ending(struct dm_command_buffer *buffer)
 {
+    struct dm_marker *marker = dm_marker_of(buffer);
+    if (!marker->marks)
+        return;
     /* The next secondary may begin with a label or a pass, and no timestamp can go between the two. */
-    if (buffer->is_secondary)
-        cut_after_work(buffer);
+    if (marker->buffer->is_secondary)
+        cut_after_work(marker);
     else
-        cut(buffer, false, 0, (struct dm_mark){.type = DM_MARK_PIECE});
+        cut(marker, false, 0, (struct dm_mark){.type = DM_MARK_PIECE});
 }
 
-void dm_marks_cut_before_action(struct dm_command_buffer *buffer, enum dm_command_class class)
+void dm_marks_pipeline_bound(struct dm_command_buffer *buffer, VkPipelineBindPoint point,
+                             const struct dm_pipeline *pipeline)
 {
-    /* The command was tallied before this cut, but belongs after it. */
-    uint32_t needs = buffer->capture_needs & DM_MEASURED_NEEDS, *tally = dm_tally_of(buffer, class);
-    if (tally)
-        --*tally;
-    cut(buffer, true, needs, (struct dm_mark){.type = DM_MARK_PIECE});
-    if (tally)
-        ++*tally;
+    enum dm_record_kind kind = point == VK_PIPELINE_BIND_POINT_GRAPHICS  ? DM_RECORD_DRAW
+                               : point == VK_PIPELINE_BIND_POINT_COMPUTE ? DM_RECORD_DISPATCH
+                                                                         : DM_RECORD_TRACE_RAYS;
+    dm_marker_of(buffer)->bound[kind] = (struct dm_bound){
+        dm_name_of(buffer->device, (const struct dm_object *)pipeline), dm_shaders_of(pipeline)};
+}
+
+void dm_marks_shader_bound(struct dm_command_buffer *buffer, uint32_t count,
+                           const VkShaderStageFlagBits *stages, const VkShaderEXT *shaders)
+{
+    struct dm_marker *marker = dm_marker_of(buffer);
+    uint32_t changed = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const struct dm_shader *shader =
+            shaders ? dm_object_find(buffer->device, DM_OBJECT_TYPE_SHADER, DM_KEY(shaders[i])) : NULL;
+        marker->shader_hashes[dm_stage_index(stages[i])] = shader ? shader->code.hash : 0;
+        changed |= stages[i];
+    }
+    for (enum dm_record_kind kind = DM_RECORD_DRAW; kind <= DM_RECORD_DISPATCH; kind++) {
+        uint32_t used = kind == DM_RECORD_DRAW ? ~(1U << DM_COMPUTE_STAGE) : 1U << DM_COMPUTE_STAGE;
+        if (changed & used)
+            marker->bound[kind] = (struct dm_bound){
+                .shaders = dm_writer_string(buffer->device->writer,
+                                            dm_name_shaders(marker->shader_hashes, used).text)};
+    }
+}
+
+/* A command that gets a record of its own under capture per draw. */
+static bool is_action(enum dm_command_class class)
+{
+    return class != DM_CLASS_BARRIER && class != DM_CLASS_OTHER;
+}
+
+__attribute__((noinline)) static void cut_before_action(struct dm_marker *marker, enum dm_command_class class)
+{
+    /* The command was counted before this cut, but belongs after it. */
+    uint32_t *count = dm_count_of(marker->buffer, class);
+    if (count)
+        --*count;
+    cut(marker, true, marker->needs & MEASURED_NEEDS, (struct dm_mark){.type = DM_MARK_PIECE});
+    if (count)
+        ++*count;
+}
+
+void dm_marks_command_coming(struct dm_command_buffer *buffer, enum dm_command_class class)
+{
+    struct dm_marker *marker = dm_marker_of(buffer);
+    if (marker->is_per_draw && is_action(class)) {
+        if (marker->follows_action && marker->meter->timestamp_is_fresh)
+            dm_piece_add_needs(marker->meter, marker->needs & MEASURED_NEEDS);
+        else
+            cut_before_action(marker, class);
+    }
+    marker->follows_action = false;
+    marker->piece_has_work = true;
+    if (DM_UNLIKELY(marker->misses) && is_action(class))
+        dm_piece(marker->meter)->partial |= marker->misses & (marker->is_per_draw ? ~0U : MEASURED_NEEDS);
 }
 
 static enum dm_record_kind kind_of(enum dm_command_class class)
@@ -136,82 +214,97 @@ static enum dm_record_kind kind_of(enum dm_command_class class)
     }
 }
 
-void dm_marks_after_action(struct dm_command_buffer *buffer, enum dm_command_class class,
-                           enum dm_command_index command)
+void dm_marks_command_recorded(struct dm_command_buffer *buffer, enum dm_command_class class,
+                               enum dm_command_index command)
 {
+    if (!is_action(class))
+        return;
+    struct dm_marker *marker = dm_marker_of(buffer);
     enum dm_record_kind kind = kind_of(class);
     struct dm_mark mark = {.type = DM_MARK_ACTION, .kind = kind, .command = command};
     if (kind <= DM_RECORD_TRACE_RAYS) {
-        mark.name = buffer->bound[kind].name;
-        mark.shaders = buffer->bound[kind].shaders;
+        mark.name = marker->bound[kind].name;
+        mark.shaders = marker->bound[kind].shaders;
     }
-    cut(buffer, true, 0, mark);
-    buffer->follows_action = true;
+    cut(marker, true, 0, mark);
+    marker->follows_action = true;
 }
 
-void dm_marks_before_pass(struct dm_command_buffer *buffer, uint32_t name, VkExtent2D area, bool resumes)
+void dm_marks_pass_beginning(struct dm_command_buffer *buffer, const struct dm_pass_start *pass)
 {
-    if (resumes && buffer->is_simultaneous && buffer->capture_needs) {
-        stop_measuring(buffer);
-        cut(buffer, false, 0, (struct dm_mark){.type = DM_MARK_PIECE});
-    }
-    if (!resumes && granularity(buffer) == DM_PER_PASS)
-        cut_after_work(buffer);
-    if (!resumes) {
-        add_mark(buffer,
-                 (struct dm_mark){
-                     .type = DM_MARK_PASS_BEGIN, .name = name, .index = area.width, .shaders = area.height});
-        dm_channel_tracks_open(buffer);
-    }
-    buffer->piece_has_work = true;
-    buffer->follows_action = false;
-}
-
-void dm_marks_after_pass(struct dm_command_buffer *buffer)
-{
-    buffer->piece_has_work = true;
-    buffer->follows_action = false;
-    if (buffer->suspension == DM_SUSPENSION_PENDING)
+    struct dm_marker *marker = dm_marker_of(buffer);
+    if (!marker->marks)
         return;
-    if (granularity(buffer) == DM_PER_PASS)
-        cut_after_work(buffer);
-    add_mark(buffer, (struct dm_mark){.type = DM_MARK_PASS_END});
+    if (pass->resumes && marker->buffer->is_simultaneous && marker->needs) {
+        stop_measuring(marker);
+        cut(marker, false, 0, (struct dm_mark){.type = DM_MARK_PIECE});
+    }
+    if (!pass->resumes && granularity(marker) == DM_PER_PASS)
+        cut_after_work(marker);
+    if (!pass->resumes) {
+        uint32_t name = dm_name_of(buffer->device, pass->pass);
+        add_mark(marker, (struct dm_mark){.type = DM_MARK_PASS_BEGIN,
+                                          .name = name ? name : dm_name_of(buffer->device, pass->target),
+                                          .index = pass->area.width,
+                                          .shaders = pass->area.height});
+        dm_channel_tracks_open(marker->meter);
+    }
+    marker->piece_has_work = true;
+    marker->follows_action = false;
 }
 
-void dm_marks_before_secondary(struct dm_command_buffer *buffer, const struct dm_command_buffer *secondary)
+void dm_marks_pass_ended(struct dm_command_buffer *buffer)
 {
-    cut_after_work(buffer);
-    buffer->follows_action = false;
-    if (!secondary->is_captured) {
-        dm_piece(buffer)->partial |= buffer->capture_needs & DM_MEASURED_NEEDS;
-        buffer->piece_has_work = true;
-        buffer->recording->has_uncaptured_child |= granularity(buffer) == DM_PER_DRAW;
+    struct dm_marker *marker = dm_marker_of(buffer);
+    if (!marker->marks)
+        return;
+    marker->piece_has_work = true;
+    marker->follows_action = false;
+    if (marker->buffer->suspension == DM_SUSPENSION_PENDING)
+        return;
+    if (granularity(marker) == DM_PER_PASS)
+        cut_after_work(marker);
+    add_mark(marker, (struct dm_mark){.type = DM_MARK_PASS_END});
+}
+
+void dm_marks_secondary_coming(struct dm_command_buffer *buffer, const struct dm_command_buffer *secondary)
+{
+    struct dm_marker *marker = dm_marker_of(buffer);
+    if (!marker->marks)
+        return;
+    cut_after_work(marker);
+    marker->follows_action = false;
+    if (!dm_marker_of(secondary)->marks) {
+        dm_piece(marker->meter)->partial |= marker->needs & MEASURED_NEEDS;
+        marker->piece_has_work = true;
+        marker->marks->has_uncaptured_child |= granularity(marker) == DM_PER_DRAW;
         return;
     }
-    add_mark(buffer, (struct dm_mark){.type = DM_MARK_SECONDARY, .index = buffer->recording->children.count});
+    add_mark(marker,
+             (struct dm_mark){.type = DM_MARK_SECONDARY, .index = marker->meter->recording->children.count});
     /* The secondary's own pieces count its commands. */
-    for (int i = 0; i < DM_TALLY_COUNT; i++)
-        dm_piece(buffer)->tally[i] += secondary->tally[i];
+    for (int i = 0; i < DM_COMMAND_COUNTS; i++)
+        dm_piece(marker->meter)->counts[i] += secondary->counts[i];
     /* One that can hold no timestamp needs ours after it. */
-    buffer->piece_has_work = secondary->capture_misses;
+    marker->piece_has_work = dm_marker_of(secondary)->misses;
 }
 
-void dm_marks_label(struct dm_command_buffer *buffer, const char *text)
+void dm_marks_label(struct dm_marker *marker, const char *text)
 {
-    struct dm_recording *recording = buffer->recording;
-    if (granularity(buffer) == DM_PER_LABEL)
-        cut_after_work(buffer);
+    struct dm_marks *marks = marker->marks;
+    if (granularity(marker) == DM_PER_LABEL)
+        cut_after_work(marker);
     if (!text) {
-        add_mark(buffer, (struct dm_mark){.type = DM_MARK_LABEL_END});
+        add_mark(marker, (struct dm_mark){.type = DM_MARK_LABEL_END});
         return;
     }
     uint32_t length = (uint32_t)strnlen(text, DM_CAPTURE_TEXT_LIMIT);
-    if (!DM_RESERVE(&recording->text, length + 1)) {
-        spoil(buffer);
+    if (!DM_RESERVE(&marks->text, length + 1)) {
+        spoil(marker);
         return;
     }
-    add_mark(buffer, (struct dm_mark){.type = DM_MARK_LABEL_BEGIN, .index = recording->text.count});
-    memcpy(recording->text.items + recording->text.count, text, length);
-    recording->text.items[recording->text.count + length] = '\0';
-    recording->text.count += length + 1;
+    add_mark(marker, (struct dm_mark){.type = DM_MARK_LABEL_BEGIN, .index = marks->text.count});
+    memcpy(marks->text.items + marks->text.count, text, length);
+    marks->text.items[marks->text.count + length] = '\0';
+    marks->text.count += length + 1;
 }

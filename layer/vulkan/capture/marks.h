@@ -1,52 +1,78 @@
 /*
  * Cuts a captured command buffer into pieces, and notes what lies between them.
  *
- * A piece is a range that lies under any of the application's queries. Pieces follow each other without
- * gaps, and a piece has a timestamp only at its end, if at all: its time runs from the last timestamp
- * before it, wherever that was recorded. So time adds up across secondaries and suspended passes.
+ * A piece's time runs from the last timestamp before it, wherever that was recorded. So time adds up across
+ * secondaries and suspended passes.
  */
 #pragma once
 
-#include "layer/vulkan/range.h"
+#include "layer/vulkan/capture/state.h"
+#include "layer/vulkan/measure/range.h"
+#include "layer/vulkan/objects/pipeline.h"
+#include "layer/vulkan/objects/render_pass.h"
 
-#define DM_MEASURED_NEEDS (~(DM_INPUT(DM_IN_TIME) | DM_COMMAND_INPUTS))
+enum dm_mark_type {
+    DM_MARK_PIECE,      /* index: its range. */
+    DM_MARK_ACTION,     /* A piece that holds one action. name: of its pipeline. */
+    DM_MARK_PASS_BEGIN, /* index and shaders: the width and height of the render area. */
+    DM_MARK_PASS_END,
+    DM_MARK_LABEL_BEGIN, /* index: into the text. */
+    DM_MARK_LABEL_END,
+    DM_MARK_SECONDARY, /* index: among the children. */
+};
 
-/* All but the first are for a command buffer with `is_captured` set. */
-void dm_marks_begin(struct dm_command_buffer *buffer, uint32_t family, VkCommandBufferUsageFlags usage);
-void dm_marks_end(struct dm_command_buffer *buffer);
+/* A piece is noted where it ends. */
+struct dm_mark {
+    uint8_t type, kind;
+    uint16_t command : 15, has_work : 1;
+    uint32_t index;
+    uint32_t name, shaders; /* Strings of the capture. */
+};
 
-/* A command that gets a record of its own under capture per draw. */
-static inline bool dm_is_action(enum dm_command_class class)
+/* Beside a recording. */
+struct dm_marks {
+    struct dm_addon addon;
+    DM_ARRAY(struct dm_mark) list;
+    DM_ARRAY(char) text;
+    _Atomic uint32_t name; /* The command buffer's, which may be given at any time. */
+    bool has_uncaptured_child;
+};
+
+extern const struct dm_addon_type dm_marks_type;
+
+/* Beside a command buffer. */
+struct dm_marker {
+    struct dm_marks *marks; /* NULL unless this recording is captured; the rest is then unused. */
+    struct dm_command_buffer *buffer;
+    struct dm_meter *meter;
+    struct dm_capture *capture;
+    bool is_per_draw;
+    bool piece_has_work;
+    bool follows_action; /* The open piece began at the end of an action, and nothing has run since. */
+    uint32_t needs, misses;
+    struct dm_bound {
+        uint32_t name, shaders;             /* Strings of the capture. */
+    } bound[3];                             /* For draws, dispatches and traced rays. */
+    uint64_t shader_hashes[DM_STAGE_COUNT]; /* Of bound shader objects. */
+};
+
+static inline struct dm_marker *dm_marker_of(const struct dm_command_buffer *buffer)
 {
-    return class != DM_CLASS_BARRIER && class != DM_CLASS_OTHER;
+    return buffer->states[dm_capture_feature.place];
 }
-
-/* These two are for capture per draw alone. */
-void dm_marks_cut_before_action(struct dm_command_buffer *buffer, enum dm_command_class class);
-void dm_marks_after_action(struct dm_command_buffer *buffer, enum dm_command_class class,
-                           enum dm_command_index command);
-
-static DM_ALWAYS_INLINE void dm_marks_before_command(struct dm_command_buffer *buffer,
-                                                     enum dm_command_class class)
-{
-    if (buffer->is_captured_per_draw && dm_is_action(class)) {
-        if (buffer->follows_action && buffer->timestamp_is_fresh)
-            dm_piece_add_needs(buffer, buffer->capture_needs & DM_MEASURED_NEEDS);
-        else
-            dm_marks_cut_before_action(buffer, class);
-    }
-    buffer->follows_action = false;
-    buffer->piece_has_work = true;
-    if (DM_UNLIKELY(buffer->capture_misses) && dm_is_action(class))
-        dm_piece(buffer)->partial |=
-            buffer->capture_misses & (buffer->is_captured_per_draw ? ~0U : DM_MEASURED_NEEDS);
-}
-
-void dm_marks_before_pass(struct dm_command_buffer *buffer, uint32_t name, VkExtent2D area, bool resumes);
-void dm_marks_after_pass(struct dm_command_buffer *buffer);
-
-/* Before a secondary's tally and recording are adopted. */
-void dm_marks_before_secondary(struct dm_command_buffer *buffer, const struct dm_command_buffer *secondary);
 
 /* NULL text ends the innermost label. */
-void dm_marks_label(struct dm_command_buffer *buffer, const char *text);
+void dm_marks_label(struct dm_marker *marker, const char *text);
+
+void dm_marks_recording_begun(struct dm_command_buffer *buffer, const VkCommandBufferBeginInfo *info);
+void dm_marks_recording_ending(struct dm_command_buffer *buffer);
+void dm_marks_secondary_coming(struct dm_command_buffer *buffer, const struct dm_command_buffer *secondary);
+void dm_marks_pass_beginning(struct dm_command_buffer *buffer, const struct dm_pass_start *pass);
+void dm_marks_pass_ended(struct dm_command_buffer *buffer);
+void dm_marks_pipeline_bound(struct dm_command_buffer *buffer, VkPipelineBindPoint point,
+                             const struct dm_pipeline *pipeline);
+void dm_marks_shader_bound(struct dm_command_buffer *buffer, uint32_t count,
+                           const VkShaderStageFlagBits *stages, const VkShaderEXT *shaders);
+void dm_marks_command_coming(struct dm_command_buffer *buffer, enum dm_command_class class);
+void dm_marks_command_recorded(struct dm_command_buffer *buffer, enum dm_command_class class,
+                               enum dm_command_index command);

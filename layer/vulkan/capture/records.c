@@ -1,7 +1,8 @@
 #include "layer/vulkan/capture/records.h"
 
 #include "base/log.h"
-#include "layer/vulkan/capture/frames.h"
+#include "layer/vulkan/capture/marks.h"
+#include "layer/vulkan/objects/commands.h"
 
 struct dm_records {
     /* Each queue has a selection of its own, whose deltas add up the open record. */
@@ -26,64 +27,134 @@ struct dm_records {
     struct dm_capture_record record;
     bool has_work; /* The open record is worth writing. */
     uint64_t counted_pass;
-    uint64_t carried[DM_TALLY_COUNT]; /* Per draw: commands that wait for the next action. */
+    uint64_t carried[DM_COMMAND_COUNTS]; /* Per draw: commands that wait for the next action. */
 
     uint64_t last_ticks, unwrapped_time; /* For a GPU clock that cannot be placed on the host's. */
 };
 
-/* One execution's harvest. */
-struct walk {
+/* Beside an execution: what was so when it was submitted. */
+struct place {
+    struct dm_addon addon;
+    struct dm_session *session; /* While it holds a captured frame back. */
+    uint32_t frame;
+    DM_ARRAY(char) queue_labels;
+    uint32_t innermost_queue_label, queue_label_changes;
+};
+
+/* One execution's harvest. */ struct walk {
+    const struct place *place;
     struct dm_reading *reading;
     struct dm_device *device;
     struct dm_records *records;
     enum dm_granularity per;
     bool is_captured, is_timed;
+    uint32_t buffer_name;
     bool owes_time; /* Some work has run since the last timestamp. */
     uint64_t first_ticks, first_time;
     uint64_t span_begin, cursor; /* Ticks: the open record has not yet been given the time between these. */
 };
 
-bool dm_records_create(struct dm_device *device, struct dm_queue *queue)
+static bool add_queue(struct dm_capture *capture)
 {
-    const struct dm_capture *capture = device->capture;
-    struct dm_records *records = queue->records = calloc(1, sizeof(*records));
-    if (!records || !(records->selection = dm_selection_create(capture->session.columns.items,
-                                                               capture->session.columns.count)))
+    struct dm_records *records = DM_RESERVE(&capture->records, 1) ? calloc(1, sizeof(*records)) : NULL;
+    if (!records)
+        return false;
+    records->record.queue = (uint16_t)capture->records.count;
+    capture->records.items[capture->records.count++] = records;
+    records->selection = dm_selection_create(capture->session.columns.items, capture->session.columns.count);
+    if (!records->selection)
         return false;
     uint32_t widest = 1;
     DM_EACH (step, &records->selection->steps) {
         widest = DM_MAX(widest, (*step)->source->input_count);
-        if (!dm_device_channel(device, (*step)->source))
+        if (dm_channel_index(capture->device, (*step)->source) < 0)
             records->portable = *step;
     }
-    records->record.queue = (uint16_t)(queue - device->queues.items);
     records->values = calloc(capture->session.columns.count + 1, sizeof(*records->values));
     records->scratch = calloc(widest, sizeof(*records->scratch));
     return records->values && records->scratch &&
            DM_RESERVE(&records->steps, records->selection->steps.count);
 }
 
-void dm_records_destroy(struct dm_queue *queue)
+const struct dm_selection *dm_records_create(struct dm_capture *capture)
 {
-    struct dm_records *records = queue->records;
-    if (!records)
+    while (capture->records.count < capture->device->queues.count) {
+        if (!add_queue(capture))
+            return NULL;
+    }
+    return capture->records.count ? capture->records.items[0]->selection : NULL;
+}
+
+void dm_records_destroy(struct dm_capture *capture)
+{
+    DM_EACH (records, &capture->records) {
+        dm_selection_destroy((*records)->selection);
+        free((*records)->steps.items);
+        free((*records)->values);
+        free((*records)->scratch);
+        free(*records);
+    }
+    free(capture->records.items);
+}
+
+struct dm_label_stack *dm_records_queue_labels(struct dm_capture *capture, uint32_t queue)
+{
+    return &capture->records.items[queue]->queue_labels;
+}
+
+static struct dm_records *records_of(const struct dm_device *device, const struct dm_execution *execution)
+{
+    return dm_capture_of(device)->records.items[execution->lane->queue - device->queues.items];
+}
+
+static void leave_frame(struct place *place, uint64_t gpu_time)
+{
+    if (!place->session)
         return;
-    dm_selection_destroy(records->selection);
-    free(records->steps.items);
-    free(records->values);
-    free(records->scratch);
-    free(records);
-    queue->records = NULL;
+    dm_lock(&place->session->lock, DM_LOCK_SESSION);
+    dm_session_note_gpu_time(place->session, place->frame, gpu_time);
+    dm_session_leave(place->session, place->frame);
+    dm_unlock(&place->session->lock, DM_LOCK_SESSION);
+    place->session = NULL;
 }
 
-const struct dm_selection *dm_records_selection(const struct dm_queue *queue)
+static void clear_place(void *place)
 {
-    return queue->records->selection;
+    leave_frame(place, 0);
 }
 
-struct dm_label_stack *dm_records_queue_labels(struct dm_queue *queue)
+static void finish_place(void *place)
 {
-    return &queue->records->queue_labels;
+    free(((struct place *)place)->queue_labels.items);
+}
+
+static const struct dm_addon_type place_type = {sizeof(struct place), clear_place, finish_place};
+
+bool dm_records_submitted(struct dm_device *device, struct dm_execution *execution, const void *chain)
+{
+    const struct dm_records *records = records_of(device, execution);
+    const struct dm_label_stack *labels = &records->queue_labels;
+    struct place *place = dm_addon_get(&execution->addons, &place_type);
+    size_t size = strlen(labels->path) + 1;
+    if (!place || !DM_RESERVE(&place->queue_labels, size))
+        return false;
+    memcpy(place->queue_labels.items, labels->path, size);
+    place->innermost_queue_label = (uint32_t)(dm_label_innermost(labels) - labels->path);
+    place->queue_label_changes = labels->changes;
+
+    struct dm_session *session = &dm_capture_of(device)->session;
+    dm_lock(&session->lock, DM_LOCK_SESSION);
+    place->session = dm_session_join(session, &place->frame) ? session : NULL;
+    dm_unlock(&session->lock, DM_LOCK_SESSION);
+    if (!place->session)
+        return true;
+    DM_EACH (step, &records->selection->steps) {
+        if (dm_measure_of(device)->uses_channels &&
+            dm_step_runs_in(records->selection, *step, place->frame) && !DM_PUSH(&execution->steps, *step))
+            return false;
+    }
+    return !(dm_capture_family_needs(device, execution->lane->queue->family) & DM_INPUT(DM_IN_TIME)) ||
+           dm_execution_time(device, execution);
 }
 
 static void clear_record(struct dm_records *records)
@@ -101,7 +172,7 @@ static void clear_record(struct dm_records *records)
 
 static void take_carried(struct dm_records *records)
 {
-    for (int i = 0; records->portable && i < DM_TALLY_COUNT; i++) {
+    for (int i = 0; records->portable && i < DM_COMMAND_COUNTS; i++) {
         records->portable->deltas.values[DM_IN_DRAWS + i] += records->carried[i];
         records->carried[i] = 0;
     }
@@ -114,13 +185,13 @@ static void write_record(const struct dm_device *device, struct dm_records *reco
         return;
     DM_EACH (step, &records->steps)
         records->record.status |= dm_step_evaluate(*step, records->values);
-    dm_session_write_record(&device->capture->session, records->selection, &records->record, records->values);
+    dm_session_write_record(&dm_capture_of(device)->session, records->selection, &records->record,
+                            records->values);
     clear_record(records);
 }
 
-void dm_records_end_frame(struct dm_device *device, struct dm_queue *queue, uint32_t frame)
+static void end_frame(const struct dm_device *device, struct dm_records *records, uint32_t frame)
 {
-    struct dm_records *records = queue->records;
     if (!records->has_frame || records->frame != frame)
         return;
     take_carried(records);
@@ -128,10 +199,16 @@ void dm_records_end_frame(struct dm_device *device, struct dm_queue *queue, uint
     records->has_frame = false;
 }
 
-static void begin_frame(struct dm_device *device, struct dm_queue *queue, uint32_t frame)
+void dm_records_flush_frame(struct dm_session *session, uint32_t frame)
 {
-    struct dm_records *records = queue->records;
-    dm_records_end_frame(device, queue, records->frame);
+    const struct dm_capture *capture = (struct dm_capture *)session;
+    DM_EACH (records, &capture->records)
+        end_frame(capture->device, *records, frame);
+}
+
+static void begin_frame(const struct dm_device *device, struct dm_records *records, uint32_t frame)
+{
+    end_frame(device, records, records->frame);
     records->has_frame = true;
     records->frame = frame;
     records->busy_time = records->passes_in_frame = records->steps.count = 0;
@@ -189,7 +266,7 @@ static uint32_t current_label(const struct walk *walk)
 {
     struct dm_records *records = walk->records;
     if (!records->label_is_current) {
-        const char *outer = walk->reading->execution->queue_labels.items;
+        const char *outer = walk->place->queue_labels.items;
         char path[2 * sizeof(records->labels.path)];
         snprintf(path, sizeof(path), "%s%s%s", outer, *outer && records->labels.depth ? "/" : "",
                  records->labels.path);
@@ -199,8 +276,7 @@ static uint32_t current_label(const struct walk *walk)
     return records->label;
 }
 
-static void identify(const struct walk *walk, const struct dm_recording *recording, enum dm_record_kind kind,
-                     uint32_t name)
+static void identify(const struct walk *walk, enum dm_record_kind kind, uint32_t name)
 {
     struct dm_records *records = walk->records;
     struct dm_capture_record *record = &records->record;
@@ -210,7 +286,7 @@ static void identify(const struct walk *walk, const struct dm_recording *recordi
     if (kind == DM_RECORD_FRAME)
         return;
     record->label = current_label(walk);
-    record->command_buffer = recording->name;
+    record->command_buffer = walk->buffer_name;
     record->pass = records->is_in_pass ? records->passes_in_frame : 0;
     record->pass_name = records->is_in_pass ? records->pass_name : 0;
 }
@@ -226,9 +302,8 @@ static void add_piece(struct walk *walk, const struct dm_part *part, const struc
 
 static const char *innermost_label(const struct walk *walk)
 {
-    const struct dm_execution *execution = walk->reading->execution;
     return walk->records->labels.depth ? dm_label_innermost(&walk->records->labels)
-                                       : execution->queue_labels.items + execution->innermost_queue_label;
+                                       : walk->place->queue_labels.items + walk->place->innermost_queue_label;
 }
 
 static void advance(struct walk *walk, const struct dm_part *part, const struct dm_mark *mark)
@@ -245,11 +320,11 @@ static void visit_action(struct walk *walk, const struct dm_part *part, const st
                          uint64_t first_pass)
 {
     struct dm_records *records = walk->records;
-    uint32_t *name = &walk->device->capture->command_names[mark->command];
+    uint32_t *name = &dm_capture_of(walk->device)->command_names[mark->command];
     if (!*name)
         *name = dm_writer_string(walk->device->writer, dm_command_name(mark->command));
     write_record(walk->device, records);
-    identify(walk, part->recording, mark->kind, *name);
+    identify(walk, mark->kind, *name);
     records->record.pipeline = mark->name;
     records->record.shaders = mark->shaders;
     take_carried(records);
@@ -269,21 +344,20 @@ static void visit_piece(struct walk *walk, const struct dm_part *part, const str
     const struct dm_range *piece = &part->recording->ranges.items[mark->index];
     advance(walk, part, mark);
     if (walk->per == DM_PER_DRAW) {
-        for (int i = 0; i < DM_TALLY_COUNT; i++)
-            records->carried[i] += piece->tally[i];
+        for (int i = 0; i < DM_COMMAND_COUNTS; i++)
+            records->carried[i] += piece->counts[i];
         return;
     }
     add_piece(walk, part, piece, first_pass);
     if (!mark->has_work || records->has_work)
         return;
     if (walk->per == DM_PER_LABEL)
-        identify(walk, part->recording, DM_RECORD_LABEL,
-                 dm_writer_string(walk->device->writer, innermost_label(walk)));
+        identify(walk, DM_RECORD_LABEL, dm_writer_string(walk->device->writer, innermost_label(walk)));
     else
-        identify(walk, part->recording, walk->per == DM_PER_FRAME ? DM_RECORD_FRAME : DM_RECORD_OTHER, 0);
+        identify(walk, walk->per == DM_PER_FRAME ? DM_RECORD_FRAME : DM_RECORD_OTHER, 0);
 }
 
-static void visit_pass(struct walk *walk, const struct dm_part *part, const struct dm_mark *mark)
+static void visit_pass(struct walk *walk, const struct dm_mark *mark)
 {
     struct dm_records *records = walk->records;
     if (walk->per == DM_PER_PASS)
@@ -298,31 +372,33 @@ static void visit_pass(struct walk *walk, const struct dm_part *part, const stru
     records->passes_in_frame++;
     records->pass_name = mark->name ? mark->name : dm_writer_string(walk->device->writer, size);
     if (walk->per == DM_PER_PASS)
-        identify(walk, part->recording, DM_RECORD_PASS, records->pass_name);
+        identify(walk, DM_RECORD_PASS, records->pass_name);
 }
 
-static void visit_label(struct walk *walk, const struct dm_part *part, const struct dm_mark *mark)
+static void visit_label(struct walk *walk, const struct dm_marks *marks, const struct dm_mark *mark)
 {
     if (walk->per == DM_PER_LABEL)
         end_record(walk);
-    if (mark->type == DM_MARK_LABEL_BEGIN)
-        dm_label_push(&walk->records->labels, part->recording->text.items + mark->index);
-    else
-        dm_label_pop(&walk->records->labels);
+    dm_label_change(&walk->records->labels,
+                    mark->type == DM_MARK_LABEL_BEGIN ? marks->text.items + mark->index : NULL);
     walk->records->label_is_current = false;
 }
 
 /* A part's children follow it, in the order in which it adopted them. */
 static void visit_part(struct walk *walk, const struct dm_part *part)
 {
-    if (part->recording->has_uncaptured_child && walk->is_captured)
+    const struct dm_marks *marks = dm_addon_find(&part->recording->addons, &dm_marks_type);
+    if (!marks)
+        return;
+    if (marks->has_uncaptured_child && walk->is_captured)
         dm_warn("some work is missing from the capture: it was recorded before capture began");
     uint64_t first_pass = walk->records->passes_ever;
-    DM_EACH (mark, &part->recording->marks) {
+    DM_EACH (mark, &marks->list) {
+        walk->buffer_name = marks->name;
         if (mark->type == DM_MARK_SECONDARY)
             visit_part(walk, part + 1 + mark->index);
         else if (mark->type == DM_MARK_LABEL_BEGIN || mark->type == DM_MARK_LABEL_END)
-            visit_label(walk, part, mark);
+            visit_label(walk, marks, mark);
         else if (!walk->is_captured)
             continue;
         else if (mark->type == DM_MARK_ACTION)
@@ -330,14 +406,15 @@ static void visit_part(struct walk *walk, const struct dm_part *part)
         else if (mark->type == DM_MARK_PIECE)
             visit_piece(walk, part, mark, first_pass);
         else
-            visit_pass(walk, part, mark);
+            visit_pass(walk, mark);
     }
 }
 
 static void start_clock(struct walk *walk, const struct dm_execution *execution)
 {
     struct dm_records *records = walk->records;
-    uint64_t ticks = dm_read_timestamp(walk->reading, execution->parts.items, execution->begin_time);
+    uint64_t ticks = dm_read_timestamp(walk->reading, &execution->parts.items[execution->parts.count - 1],
+                                       execution->begin_time);
     walk->first_ticks = walk->span_begin = walk->cursor = ticks;
     records->unwrapped_time += records->unwrapped_time
                                    ? dm_nanoseconds_between(walk->reading, records->last_ticks, ticks)
@@ -347,39 +424,41 @@ static void start_clock(struct walk *walk, const struct dm_execution *execution)
         dm_read_clocks(walk->reading) ? dm_host_time(walk->reading, ticks) : records->unwrapped_time;
 }
 
-void dm_records_harvest(struct dm_reading *reading, struct dm_queue *queue)
+void dm_records_harvested(struct dm_reading *reading)
 {
     const struct dm_execution *execution = reading->execution;
     struct dm_device *device = reading->device;
-    struct dm_records *records = queue->records;
+    struct dm_records *records = records_of(device, execution);
+    struct place *place = dm_addon_find(&execution->addons, &place_type);
     struct walk walk = {
+        .place = place,
         .reading = reading,
         .device = device,
         .records = records,
-        .per = device->capture->session.per,
-        .is_captured = execution->is_captured,
+        .per = dm_capture_of(device)->session.per,
+        .is_captured = place->session,
         .is_timed = execution->begin_time.views && execution->end_time.views,
     };
-    if (walk.is_captured && (!records->has_frame || records->frame != execution->frame))
-        begin_frame(device, queue, execution->frame);
-    if (walk.per == DM_PER_LABEL && records->queue_label_changes != execution->queue_label_changes)
+    if (walk.is_captured && (!records->has_frame || records->frame != place->frame))
+        begin_frame(device, records, place->frame);
+    if (walk.per == DM_PER_LABEL && records->queue_label_changes != place->queue_label_changes)
         write_record(device, records);
-    records->queue_label_changes = execution->queue_label_changes;
+    records->queue_label_changes = place->queue_label_changes;
     if (walk.is_timed)
         start_clock(&walk, execution);
 
     records->label_is_current = false;
-    for (uint32_t i = 0; i < execution->parts.count;
-         i += 1 + execution->parts.items[i].recording->children.count)
-        visit_part(&walk, &execution->parts.items[i]);
+    DM_EACH_PRIMARY(part, execution)
+    visit_part(&walk, part);
     if (!walk.is_captured)
         return;
 
     if (walk.is_timed) {
-        walk.cursor = dm_read_timestamp(reading, execution->parts.items, execution->end_time);
+        walk.cursor = dm_read_timestamp(reading, &execution->parts.items[execution->parts.count - 1],
+                                        execution->end_time);
         records->busy_time += dm_nanoseconds_between(reading, walk.first_ticks, walk.cursor);
-        dm_session_note_gpu_time(&device->capture->session, execution->frame, records->busy_time);
     }
     if (walk.per != DM_PER_DRAW && records->has_work)
         settle_span(&walk);
+    leave_frame(place, records->busy_time);
 }

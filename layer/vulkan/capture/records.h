@@ -1,17 +1,18 @@
-/* Joins the pieces that a queue ran into records. The caller holds the device's mutex. */
+/* Joins the pieces that a queue ran into records. */
 #pragma once
 
 #include "layer/session/label_stack.h"
-#include "layer/session/session.h"
-#include "layer/vulkan/deltas.h"
+#include "layer/vulkan/capture/state.h"
+#include "layer/vulkan/submit/deltas.h"
 
-/* False when memory ran out. */
-bool dm_records_create(struct dm_device *device, struct dm_queue *queue);
-void dm_records_destroy(struct dm_queue *queue);
-const struct dm_selection *dm_records_selection(const struct dm_queue *queue);
-/* The queue's own labels, which its `submitting` mutex guards. */
-struct dm_label_stack *dm_records_queue_labels(struct dm_queue *queue);
+/* For every queue. Returns one of their selections, which are alike; NULL when memory ran out. */
+const struct dm_selection *dm_records_create(struct dm_capture *capture);
+void dm_records_destroy(struct dm_capture *capture);
+/* The queue's own labels, which its lane's lock guards. */
+struct dm_label_stack *dm_records_queue_labels(struct dm_capture *capture, uint32_t queue);
 
-void dm_records_harvest(struct dm_reading *reading, struct dm_queue *queue);
-/* Writes the record that is still open, if it is of this frame. */
-void dm_records_end_frame(struct dm_device *device, struct dm_queue *queue, uint32_t frame);
+/* Puts the execution in the present frame. */
+bool dm_records_submitted(struct dm_device *device, struct dm_execution *execution, const void *chain);
+void dm_records_harvested(struct dm_reading *reading);
+/* Writes the records that are still open, if they are of this frame. */
+void dm_records_flush_frame(struct dm_session *session, uint32_t frame);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "metrics/value.h"
+#include "base/value.h"
 
 enum {
     SYMBOL_LIMIT = 120 /* So that oa.<Set>.<Symbol> fits in an ID. */

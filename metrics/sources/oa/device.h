@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "metrics/sources/oa/report.h"
-#include "metrics/value.h"
+#include "base/value.h"
 
 enum dm_oa_kernel {
     DM_OA_KERNEL_I915,

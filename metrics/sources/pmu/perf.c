@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/thread.h"
-#include "metrics/value.h"
+#include "base/value.h"
 
 enum {
     GROUP_LIMIT = 16,

@@ -1,7 +1,7 @@
 #include "layer/vulkan/sources/oa/results.h"
 
 #include "base/thread.h"
-#include "layer/vulkan/compat.h"
+#include "layer/vulkan/core/compat.h"
 
 #define MESA(major, minor, patch) VK_MAKE_API_VERSION(0, major, minor, patch)
 

@@ -4,8 +4,7 @@
  */
 #include <string.h>
 
-#include "layer/vulkan/device.h"
-#include "layer/vulkan/device_request.h"
+#include "layer/vulkan/measure/snapshot.h"
 #include "layer/vulkan/sources/oa/results.h"
 #include "metrics/sources/oa/configuration.h"
 #include "metrics/sources/oa/source.h"
@@ -152,7 +151,7 @@ static void accumulate(const struct dm_slot_kind *kind, const struct dm_config *
     dm_anv_accumulate(source->layout, &source->access.unit.device, words, deltas);
 }
 
-static void request_extension(struct dm_snapshot_source *snapshot, struct dm_device_request *request)
+static void request_extension(struct dm_device_request *request)
 {
     dm_device_request_add_extension(request, VK_INTEL_PERFORMANCE_QUERY_EXTENSION_NAME);
 }
@@ -210,18 +209,16 @@ static bool open_source(struct source *source, struct dm_gpu *gpu)
     return dm_oa_unit_bind(unit, &gpu->probe);
 }
 
-void dm_oa_snapshot_probe(struct dm_gpu *gpu)
+static VkResult probe(struct dm_gpu *gpu)
 {
     static const struct dm_source_ops ops = {
         .destroy = destroy, .list = list, .supplies = supplies, .try_lock = try_lock, .unlock = unlock};
     int64_t route = dm_setting_number(gpu->probe.settings, DM_SETTING_OA_ROUTE);
     if (gpu->probe.vendor_id != DM_OA_VENDOR || route > DM_OA_ROUTE_SNAPSHOT)
-        return;
+        return VK_SUCCESS;
     struct source *source = calloc(1, sizeof(*source));
-    if (!source) {
-        gpu->probe.failed = true;
-        return;
-    }
+    if (!source)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
     source->snapshot = (struct dm_snapshot_source){
         .source = {.ops = &ops,
                    .name = DM_OA_SOURCE_NAME,
@@ -237,7 +234,7 @@ void dm_oa_snapshot_probe(struct dm_gpu *gpu)
     };
     if (!open_source(source, gpu)) {
         destroy(&source->snapshot.source);
-        return;
+        return VK_SUCCESS;
     }
     dm_oa_offer(&gpu->probe, &source->snapshot.source, &source->access.unit,
                 "the snapshot route: a report at each end of a range");
@@ -245,4 +242,7 @@ void dm_oa_snapshot_probe(struct dm_gpu *gpu)
         dm_probe_note(&gpu->probe, "oa counters that read C6 or C7", false,
                       "this release of Mesa drops those two from its snapshots",
                       "use Mesa 26.1.6, or set DRAWMETER_OA_ROUTE=stream");
+    return VK_SUCCESS;
 }
+
+struct dm_feature dm_oa_feature = {.probe = probe};

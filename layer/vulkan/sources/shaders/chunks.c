@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "layer/vulkan/sources/shaders/recorder.h"
+#include "layer/vulkan/sources/shaders/bindings.h"
 
 enum {
     SLOT_SIZE = sizeof(struct dm_shader_slot)
@@ -47,7 +47,6 @@ static void barrier(const struct dm_device *device, VkCommandBuffer commands)
 static void reset(const struct dm_chunk *chunk, VkCommandBuffer commands)
 {
     const struct dm_device *device = chunk->kind->device;
-    const struct dm_interposer *interposer = dm_interposer_of(device->handle);
     const struct chunk_state *state = chunk->state;
     device->next.CmdFillBuffer(commands, state->slots.buffer, 0, (VkDeviceSize)chunk->used * SLOT_SIZE, 0);
     barrier(device, commands);
@@ -57,9 +56,9 @@ static void reset(const struct dm_chunk *chunk, VkCommandBuffer commands)
         const struct dm_shader_notes *notes = &state->notes[slot];
         if (!notes->missed_stages && !notes->late_test_draws)
             continue;
-        interposer->next.CmdUpdateBuffer(
-            commands, state->slots.buffer,
-            (VkDeviceSize)slot * SLOT_SIZE + offsetof(struct dm_shader_slot, notes), sizeof(*notes), notes);
+        device->next.CmdUpdateBuffer(commands, state->slots.buffer,
+                                     (VkDeviceSize)slot * SLOT_SIZE + offsetof(struct dm_shader_slot, notes),
+                                     sizeof(*notes), notes);
         has_notes = true;
     }
     if (has_notes)
@@ -69,26 +68,24 @@ static void reset(const struct dm_chunk *chunk, VkCommandBuffer commands)
 static void begin(const struct dm_chunk *chunk, VkCommandBuffer commands, uint32_t slot)
 {
     struct chunk_state *state = chunk->state;
-    struct dm_recorder *recorder = dm_recorder_of(commands);
+    struct dm_bindings *bindings = dm_bindings_of(commands);
     if (!slot)
         memset(state->notes, 0, sizeof(state->notes));
-    recorder->notes = &state->notes[slot];
-    recorder->slot_address = state->slots.address + (VkDeviceSize)slot * SLOT_SIZE;
+    bindings->notes = &state->notes[slot];
+    bindings->slot_address = state->slots.address + (VkDeviceSize)slot * SLOT_SIZE;
 }
 
 static void end(const struct dm_chunk *chunk, VkCommandBuffer commands, uint32_t slot)
 {
-    dm_recorder_of(commands)->notes = NULL;
+    dm_bindings_of(commands)->notes = NULL;
 }
 
 static void copy(const struct dm_chunk *chunk, VkCommandBuffer commands, VkBuffer buffer, VkDeviceSize offset)
 {
-    struct dm_interposer *interposer = dm_interposer_of(chunk->kind->device->handle);
     const struct chunk_state *state = chunk->state;
     VkBufferCopy region = {0, offset, (VkDeviceSize)chunk->used * SLOT_SIZE};
     barrier(chunk->kind->device, commands);
-    interposer->next.CmdCopyBuffer(commands, state->slots.buffer, buffer, 1, &region);
-    dm_hot_spots_write_if_due(&interposer->hot_spots);
+    chunk->kind->device->next.CmdCopyBuffer(commands, state->slots.buffer, buffer, 1, &region);
 }
 
 const struct dm_slot_ops dm_shader_slot_ops = {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "layer/spirv/instrument.h"
-#include "layer/vulkan/slots.h"
+#include "layer/vulkan/measure/slots.h"
 
 /* What was already known when the segment was recorded. */
 struct dm_shader_notes {

@@ -1,7 +1,6 @@
 /* The commands that run shaders. */
 #pragma once
 
-#include "layer/vulkan/sources/shaders/interposer.h"
+#include "layer/vulkan/sources/shaders/bindings.h"
 
-void dm_shading_commands_load(struct dm_interposer *interposer);
-PFN_vkVoidFunction dm_shading_command_hook(const char *name);
+void dm_draws_command_coming(struct dm_command_buffer *buffer, enum dm_command_class class);

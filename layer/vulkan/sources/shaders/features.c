@@ -1,6 +1,6 @@
 #include "layer/vulkan/sources/shaders/features.h"
 
-#include "layer/vulkan/chain.h"
+#include "layer/vulkan/core/chain.h"
 
 /* The first three set push constants where the layer cannot follow. The last excludes ours (VUID 03328). */
 static const char *find_conflict(const VkDeviceCreateInfo *info)
@@ -8,7 +8,7 @@ static const char *find_conflict(const VkDeviceCreateInfo *info)
     static const char *const names[] = {"VK_EXT_descriptor_heap", "VK_NV_device_generated_commands",
                                         "VK_NV_per_stage_descriptor_set", "VK_EXT_buffer_device_address"};
     for (size_t i = 0; i < DM_COUNT_OF(names); i++) {
-        if (dm_names_include(info->ppEnabledExtensionNames, info->enabledExtensionCount, names[i]))
+        if (dm_enables_extension(info, names[i]))
             return names[i];
     }
     return dm_spans_several_gpus(info) ? "a device group of several GPUs" : NULL;
@@ -105,8 +105,9 @@ static bool has_features(const VkDeviceCreateInfo *info, const struct dm_gpu *gp
            features->fragmentStoresAndAtomics == gpu->features.fragmentStoresAndAtomics;
 }
 
-void dm_shader_features_request(struct dm_device_request *request, const struct dm_gpu *gpu)
+void dm_shader_features_request(struct dm_device_request *request)
 {
+    const struct dm_gpu *gpu = request->gpu;
     if (find_conflict(&request->info))
         return;
     enable_addresses(request);

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "layer/vulkan/sources/shaders/interposer.h"
+#include "layer/vulkan/sources/shaders/state.h"
 
 /* Makes the mailbox on first use. 0 when the device cannot have one, or memory ran out. */
-VkDeviceAddress dm_mailbox_address(struct dm_interposer *interposer);
-void dm_mailbox_post(const struct dm_interposer *interposer, VkCommandBuffer commands, VkDeviceAddress slot);
+VkDeviceAddress dm_mailbox_address(struct dm_counting *counting);
+void dm_mailbox_post(const struct dm_counting *counting, VkCommandBuffer commands, VkDeviceAddress slot);

@@ -1,7 +1,6 @@
 #include "layer/vulkan/sources/shaders/memory.h"
 
-#include "layer/vulkan/host_memory.h"
-#include "layer/vulkan/sources/shaders/interposer.h"
+#include "layer/vulkan/core/host_memory.h"
 
 static const VkMemoryAllocateFlagsInfo addressed = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
                                                     .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
@@ -58,8 +57,7 @@ VkResult dm_addressed_buffer_init(struct dm_addressed_buffer *buffer, const stru
             buffer, device,
             is_mapped ? VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT : 0);
     if (result == VK_SUCCESS)
-        buffer->address =
-            dm_interposer_of(device->handle)->next.GetBufferDeviceAddress(device->handle, &address);
+        buffer->address = device->next.GetBufferDeviceAddress(device->handle, &address);
     if (result == VK_SUCCESS && is_mapped && !buffer->is_imported)
         result = dm_host_memory_map(device, buffer->memory, &buffer->bytes);
     return result;

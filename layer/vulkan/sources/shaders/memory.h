@@ -1,11 +1,7 @@
 /* Buffers that shaders reach by address. */
 #pragma once
 
-#include <stdbool.h>
-
-#include "layer/vulkan/compat.h"
-
-struct dm_device;
+#include "layer/vulkan/core/device.h"
 
 struct dm_addressed_buffer {
     VkBuffer buffer;

@@ -2,32 +2,21 @@
  * Twins are built inside the application's call, while its inputs are alive. They stay out of its cache,
  * and leave its creation feedback alone.
  */
-#include "layer/vulkan/chain.h"
+#include "layer/vulkan/core/chain.h"
 #include "layer/vulkan/sources/shaders/twin.h"
-
-enum {
-    SHADER_PARTS = VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
-                   VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT,
-    DRAWING_PARTS = SHADER_PARTS | VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT,
-};
 
 #define DROPPED_FLAGS \
     (VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT | VK_PIPELINE_CREATE_DERIVATIVE_BIT | \
      VK_PIPELINE_CREATE_ALLOW_DERIVATIVES_BIT)
 
 struct build {
-    struct dm_interposer *interposer;
+    struct dm_counting *counting;
+    struct dm_object *original;
     struct dm_twin twin;
     struct dm_arena arena;
     VkShaderModule modules[DM_SPIRV_STAGE_COUNT];
     VkResult result;
 };
-
-static uint64_t flags_of(const void *chain, VkPipelineCreateFlags flags)
-{
-    const struct dm_pipeline_flags2 *wide = dm_chain_find(chain, DM_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2);
-    return wide ? wide->flags : flags;
-}
 
 /* A chain that cannot be edited would have the driver reuse the original's code, or report on ours. */
 static void remove_node(struct build *build, const void **chain, VkStructureType type)
@@ -58,17 +47,19 @@ static bool has_binaries(const void *chain)
 static void instrument_stage(struct build *build, VkPipelineShaderStageCreateInfo *stage, const void *chain,
                              VkPipelineLayout layout, bool early_tests)
 {
-    struct dm_interposer *interposer = build->interposer;
-    struct dm_shader_code code = has_binaries(chain) ? (struct dm_shader_code){.stage = stage->stage}
-                                                     : dm_stage_code(interposer, stage);
-    code.has_room = dm_map_get(&interposer->roomy_layouts, DM_KEY(layout));
+    struct dm_counting *counting = build->counting;
+    struct dm_stage_source code = {.entry_point = stage->pName, .stage = stage->stage};
+    if (!has_binaries(chain))
+        code.spirv = dm_stage_code(counting->device, stage);
+    code.has_room = dm_map_get(&counting->roomy_layouts, DM_KEY(layout));
     code.early_tests = early_tests && stage->stage == VK_SHADER_STAGE_FRAGMENT_BIT;
     VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO};
-    uint32_t *words = dm_twin_add_stage(interposer, &build->twin, &code, &info.codeSize);
+    uint32_t *words = dm_twin_add_stage(counting, &build->twin, &code, &info.codeSize);
     if (!words)
         return;
     info.pCode = words;
-    VkResult result = interposer->next.CreateShaderModule(interposer->handle, &info, NULL, &stage->module);
+    VkResult result =
+        counting->device->next.CreateShaderModule(counting->device->handle, &info, NULL, &stage->module);
     free(words);
     if (result == VK_SUCCESS)
         build->modules[dm_spirv_stage_of(stage->stage)] = stage->module;
@@ -86,29 +77,16 @@ static bool is_buildable(struct build *build)
 
 static void finish(struct build *build, VkPipeline instrumented)
 {
-    struct dm_interposer *interposer = build->interposer;
+    struct dm_counting *counting = build->counting;
     build->twin.instrumented = DM_KEY(instrumented);
     if (build->result != VK_SUCCESS && build->twin.counted_stages)
         dm_twin_give_up(&build->twin, build->result);
-    if (!dm_twin_keep(&interposer->pipelines, &build->twin))
-        interposer->next.DestroyPipeline(interposer->handle, instrumented, NULL);
+    dm_twin_keep(counting, build->original, &build->twin);
     for (int stage = 0; stage < DM_SPIRV_STAGE_COUNT; stage++) {
         if (build->modules[stage])
-            interposer->next.DestroyShaderModule(interposer->handle, build->modules[stage], NULL);
+            counting->device->next.DestroyShaderModule(counting->device->handle, build->modules[stage], NULL);
     }
     dm_arena_finish(&build->arena);
-}
-
-/* The state that the structure itself defines. Pointers to other state may dangle. */
-static VkGraphicsPipelineLibraryFlagsEXT own_parts(const VkGraphicsPipelineCreateInfo *info,
-                                                   const VkPipelineLibraryCreateInfoKHR *libraries)
-{
-    const VkGraphicsPipelineLibraryCreateInfoEXT *parts =
-        dm_chain_find(info->pNext, VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT);
-    if (parts)
-        return parts->flags;
-    bool is_library = flags_of(info->pNext, info->flags) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
-    return is_library || (libraries && libraries->libraryCount) ? 0 : DRAWING_PARTS;
 }
 
 static bool is_dynamic(const VkGraphicsPipelineCreateInfo *info, VkDynamicState state)
@@ -123,8 +101,8 @@ static bool is_dynamic(const VkGraphicsPipelineCreateInfo *info, VkDynamicState 
 static bool allows_early_tests(const VkGraphicsPipelineCreateInfo *info,
                                VkGraphicsPipelineLibraryFlagsEXT parts)
 {
-    if ((parts & DRAWING_PARTS) != DRAWING_PARTS ||
-        flags_of(info->pNext, info->flags) &
+    if ((parts & DM_DRAWING_PARTS) != DM_DRAWING_PARTS ||
+        dm_pipeline_flags(info->pNext, info->flags) &
             VK_PIPELINE_CREATE_DEPTH_STENCIL_ATTACHMENT_FEEDBACK_LOOP_BIT_EXT ||
         is_dynamic(info, DM_DYNAMIC_STATE_ATTACHMENT_FEEDBACK_LOOP) ||
         is_dynamic(info, VK_DYNAMIC_STATE_ALPHA_TO_COVERAGE_ENABLE_EXT))
@@ -137,16 +115,14 @@ static bool allows_early_tests(const VkGraphicsPipelineCreateInfo *info,
 static void link_twins(struct build *build, const void **chain,
                        const VkPipelineLibraryCreateInfoKHR *libraries)
 {
-    static const struct dm_twin unknown = {.stages = DM_ALL_SHADER_STAGES};
     VkPipelineLibraryCreateInfoKHR *linked = dm_chain_edit(&build->arena, chain, libraries->sType);
     VkPipeline *handles = dm_arena_alloc(&build->arena, libraries->libraryCount * sizeof(VkPipeline));
     for (uint32_t i = 0; i < libraries->libraryCount; i++) {
-        const struct dm_twin *library =
-            dm_map_pointer(&build->interposer->pipelines, DM_KEY(libraries->pLibraries[i]));
-        dm_twin_add_library(&build->twin, library ? library : &unknown);
+        const struct dm_twin *library = dm_twin_of(dm_object_find(
+            build->counting->device, VK_OBJECT_TYPE_PIPELINE, DM_KEY(libraries->pLibraries[i])));
+        dm_twin_add_library(&build->twin, library);
         if (handles)
-            handles[i] = library && library->instrumented ? (VkPipeline)library->instrumented
-                                                          : libraries->pLibraries[i];
+            handles[i] = library->instrumented ? (VkPipeline)library->instrumented : libraries->pLibraries[i];
     }
     if (linked)
         linked->pLibraries = handles;
@@ -154,14 +130,14 @@ static void link_twins(struct build *build, const void **chain,
         build->result = VK_ERROR_UNKNOWN;
 }
 
-static void twin_graphics(struct dm_interposer *interposer, VkGraphicsPipelineCreateInfo info,
-                          VkPipeline original)
+static void twin_graphics(struct dm_counting *counting, VkGraphicsPipelineCreateInfo info,
+                          struct dm_object *original)
 {
-    struct build build = {.interposer = interposer, .twin.original = DM_KEY(original)};
+    struct build build = {.counting = counting, .original = original, .twin.original = original->handle};
     const VkPipelineLibraryCreateInfoKHR *libraries =
         dm_chain_find(info.pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
-    VkGraphicsPipelineLibraryFlagsEXT parts = own_parts(&info, libraries);
-    if (parts & SHADER_PARTS && info.stageCount) {
+    VkGraphicsPipelineLibraryFlagsEXT parts = dm_pipeline_own_parts(&info);
+    if (parts & DM_SHADER_PARTS && info.stageCount) {
         VkPipelineShaderStageCreateInfo *stages =
             dm_arena_copy(&build.arena, info.pStages, info.stageCount * sizeof(*stages));
         for (uint32_t i = 0; stages && i < info.stageCount; i++)
@@ -175,67 +151,31 @@ static void twin_graphics(struct dm_interposer *interposer, VkGraphicsPipelineCr
 
     VkPipeline instrumented = VK_NULL_HANDLE;
     if (is_buildable(&build))
-        build.result = interposer->next.CreateGraphicsPipelines(interposer->handle, VK_NULL_HANDLE, 1, &info,
-                                                                NULL, &instrumented);
+        build.result = counting->device->next.CreateGraphicsPipelines(
+            counting->device->handle, VK_NULL_HANDLE, 1, &info, NULL, &instrumented);
     finish(&build, instrumented);
 }
 
-static void twin_compute(struct dm_interposer *interposer, VkComputePipelineCreateInfo info,
-                         VkPipeline original)
+static void twin_compute(struct dm_counting *counting, VkComputePipelineCreateInfo info,
+                         struct dm_object *original)
 {
-    struct build build = {.interposer = interposer, .twin.original = DM_KEY(original)};
+    struct build build = {.counting = counting, .original = original, .twin.original = original->handle};
     instrument_stage(&build, &info.stage, info.pNext, info.layout, false);
     detach(&build, &info.pNext, &info.flags);
 
     VkPipeline instrumented = VK_NULL_HANDLE;
     if (is_buildable(&build))
-        build.result = interposer->next.CreateComputePipelines(interposer->handle, VK_NULL_HANDLE, 1, &info,
-                                                               NULL, &instrumented);
+        build.result = counting->device->next.CreateComputePipelines(counting->device->handle, VK_NULL_HANDLE,
+                                                                     1, &info, NULL, &instrumented);
     finish(&build, instrumented);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL create_graphics(VkDevice owner, VkPipelineCache cache, uint32_t count,
-                                                      const VkGraphicsPipelineCreateInfo *infos,
-                                                      const VkAllocationCallbacks *allocator,
-                                                      VkPipeline *handles)
+void dm_twin_object_made(struct dm_device *device, struct dm_object *object, const void *info)
 {
-    struct dm_interposer *interposer = dm_interposer_of(owner);
-    VkResult result =
-        interposer->next.CreateGraphicsPipelines(owner, cache, count, infos, allocator, handles);
-    for (uint32_t i = 0; i < count; i++) {
-        if (handles[i])
-            twin_graphics(interposer, infos[i], handles[i]);
-    }
-    return result;
+    VkStructureType type =
+        object->type == VK_OBJECT_TYPE_PIPELINE ? ((const VkBaseInStructure *)info)->sType : 0;
+    if (type == VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO)
+        twin_graphics(dm_counting_of(device), *(const VkGraphicsPipelineCreateInfo *)info, object);
+    else if (type == VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO)
+        twin_compute(dm_counting_of(device), *(const VkComputePipelineCreateInfo *)info, object);
 }
-
-static VKAPI_ATTR VkResult VKAPI_CALL create_compute(VkDevice owner, VkPipelineCache cache, uint32_t count,
-                                                     const VkComputePipelineCreateInfo *infos,
-                                                     const VkAllocationCallbacks *allocator,
-                                                     VkPipeline *handles)
-{
-    struct dm_interposer *interposer = dm_interposer_of(owner);
-    VkResult result = interposer->next.CreateComputePipelines(owner, cache, count, infos, allocator, handles);
-    for (uint32_t i = 0; i < count; i++) {
-        if (handles[i])
-            twin_compute(interposer, infos[i], handles[i]);
-    }
-    return result;
-}
-
-static VKAPI_ATTR void VKAPI_CALL destroy_pipeline(VkDevice owner, VkPipeline handle,
-                                                   const VkAllocationCallbacks *allocator)
-{
-    struct dm_interposer *interposer = dm_interposer_of(owner);
-    uint64_t instrumented = dm_twin_forget(interposer, &interposer->pipelines, DM_KEY(handle));
-    if (instrumented)
-        interposer->next.DestroyPipeline(owner, (VkPipeline)instrumented, NULL);
-    interposer->next.DestroyPipeline(owner, handle, allocator);
-}
-
-const struct dm_hook dm_twin_pipeline_hooks[] = {
-    DM_HOOK(CreateGraphicsPipelines, create_graphics),
-    DM_HOOK(CreateComputePipelines, create_compute),
-    DM_HOOK(DestroyPipeline, destroy_pipeline),
-    {0},
-};

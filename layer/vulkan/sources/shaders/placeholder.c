@@ -36,7 +36,7 @@ static const uint32_t empty_shaders[] = {
 };
 /* clang-format on */
 
-static VkResult create_pipelines(struct dm_interposer *interposer, VkShaderModule module, VkRenderPass pass)
+static VkResult create_pipelines(struct dm_counting *counting, VkShaderModule module, VkRenderPass pass)
 {
     VkPipelineShaderStageCreateInfo stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                                              .stage = VK_SHADER_STAGE_VERTEX_BIT,
@@ -62,26 +62,26 @@ static VkResult create_pipelines(struct dm_interposer *interposer, VkShaderModul
         .pInputAssemblyState = &assembly,
         .pRasterizationState = &raster,
         .pMultisampleState = &samples,
-        .layout = interposer->layout,
+        .layout = counting->layout,
         .renderPass = pass,
     };
     VkResult result =
-        interposer->next.CreateGraphicsPipelines(interposer->handle, VK_NULL_HANDLE, 1, &info, NULL,
-                                                 &interposer->placeholders[VK_PIPELINE_BIND_POINT_GRAPHICS]);
+        counting->device->next.CreateGraphicsPipelines(counting->device->handle, VK_NULL_HANDLE, 1, &info, NULL,
+                                                 &counting->placeholders[VK_PIPELINE_BIND_POINT_GRAPHICS]);
     if (result != VK_SUCCESS)
         return result;
     stage.stage = VK_SHADER_STAGE_COMPUTE_BIT;
     VkComputePipelineCreateInfo compute = {.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
                                            .stage = stage,
-                                           .layout = interposer->layout};
-    return interposer->next.CreateComputePipelines(interposer->handle, VK_NULL_HANDLE, 1, &compute, NULL,
-                                                   &interposer->placeholders[VK_PIPELINE_BIND_POINT_COMPUTE]);
+                                           .layout = counting->layout};
+    return counting->device->next.CreateComputePipelines(counting->device->handle, VK_NULL_HANDLE, 1, &compute, NULL,
+                                                   &counting->placeholders[VK_PIPELINE_BIND_POINT_COMPUTE]);
 }
 
-VkResult dm_placeholders_create(struct dm_interposer *interposer)
+VkResult dm_placeholders_create(struct dm_counting *counting)
 {
     /* It has no version number to go by. Shader objects brought stages without a shader. */
-    const struct dm_gpu *gpu = interposer->device->gpu;
+    const struct dm_gpu *gpu = counting->device->gpu;
     if (gpu->driver_id != VK_DRIVER_ID_MESA_LLVMPIPE || dm_gpu_has_extension(gpu, "VK_EXT_shader_object"))
         return VK_SUCCESS;
 
@@ -93,28 +93,28 @@ VkResult dm_placeholders_create(struct dm_interposer *interposer)
         .sType = VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO, .subpassCount = 1, .pSubpasses = &subpass};
     VkShaderModule module;
     VkRenderPass pass;
-    VkResult result = interposer->next.CreateShaderModule(interposer->handle, &code, NULL, &module);
+    VkResult result = counting->device->next.CreateShaderModule(counting->device->handle, &code, NULL, &module);
     if (result != VK_SUCCESS)
         return result;
-    result = interposer->next.CreateRenderPass(interposer->handle, &empty_pass, NULL, &pass);
+    result = counting->device->next.CreateRenderPass(counting->device->handle, &empty_pass, NULL, &pass);
     if (result == VK_SUCCESS) {
-        result = create_pipelines(interposer, module, pass);
-        interposer->next.DestroyRenderPass(interposer->handle, pass, NULL);
+        result = create_pipelines(counting, module, pass);
+        counting->device->next.DestroyRenderPass(counting->device->handle, pass, NULL);
     }
-    interposer->next.DestroyShaderModule(interposer->handle, module, NULL);
+    counting->device->next.DestroyShaderModule(counting->device->handle, module, NULL);
     return result;
 }
 
-void dm_placeholders_bind(const struct dm_interposer *interposer, VkCommandBuffer commands)
+void dm_placeholders_bind(const struct dm_counting *counting, VkCommandBuffer commands)
 {
-    for (size_t point = 0; interposer->placeholders[0] && point < DM_COUNT_OF(interposer->placeholders);
+    for (size_t point = 0; counting->placeholders[0] && point < DM_COUNT_OF(counting->placeholders);
          point++)
-        interposer->next.CmdBindPipeline(commands, (VkPipelineBindPoint)point,
-                                         interposer->placeholders[point]);
+        counting->device->next.CmdBindPipeline(commands, (VkPipelineBindPoint)point,
+                                         counting->placeholders[point]);
 }
 
-void dm_placeholders_destroy(const struct dm_interposer *interposer)
+void dm_placeholders_destroy(const struct dm_counting *counting)
 {
-    for (size_t point = 0; point < DM_COUNT_OF(interposer->placeholders); point++)
-        interposer->next.DestroyPipeline(interposer->handle, interposer->placeholders[point], NULL);
+    for (size_t point = 0; point < DM_COUNT_OF(counting->placeholders); point++)
+        counting->device->next.DestroyPipeline(counting->device->handle, counting->placeholders[point], NULL);
 }

@@ -4,9 +4,9 @@
  */
 #pragma once
 
-#include "layer/vulkan/sources/shaders/interposer.h"
+#include "layer/vulkan/sources/shaders/state.h"
 
-/* Sets interposer->placeholders, on a driver that needs them. Destroy them also after a failure. */
-VkResult dm_placeholders_create(struct dm_interposer *interposer);
-void dm_placeholders_bind(const struct dm_interposer *interposer, VkCommandBuffer commands);
-void dm_placeholders_destroy(const struct dm_interposer *interposer);
+/* Sets counting->placeholders, on a driver that needs them. Destroy them also after a failure. */
+VkResult dm_placeholders_create(struct dm_counting *counting);
+void dm_placeholders_bind(const struct dm_counting *counting, VkCommandBuffer commands);
+void dm_placeholders_destroy(const struct dm_counting *counting);

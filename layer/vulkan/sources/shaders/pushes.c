@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "layer/vulkan/sources/shaders/recorder.h"
+#include "layer/vulkan/sources/shaders/bindings.h"
 
 enum {
     WORD = sizeof(uint32_t),
@@ -44,16 +44,16 @@ static void keep(struct dm_push_copy *copy, const struct dm_push_info *push, VkP
 }
 
 /* Notes a push of the application's, and widens its stages as its layout was. */
-static void note_push(struct dm_recorder *recorder, struct dm_push_info *push)
+static void note_push(struct dm_bindings *bindings, struct dm_push_info *push)
 {
-    const struct dm_interposer *interposer = recorder->interposer;
-    struct dm_pushes *pushes = &recorder->pushes;
+    const struct dm_counting *counting = bindings->counting;
+    struct dm_pushes *pushes = &bindings->pushes;
     uint32_t points = (push->stageFlags & GRAPHICS_STAGES ? 1U << DM_POINT_GRAPHICS : 0) |
                       (push->stageFlags & VK_SHADER_STAGE_COMPUTE_BIT ? 1U << DM_POINT_COMPUTE : 0) |
                       (push->stageFlags & RAY_STAGES ? 1U << DM_POINT_RAYS : 0);
-    bool is_roomy = dm_map_get(&interposer->roomy_layouts, DM_KEY(push->layout));
+    bool is_roomy = dm_map_get(&counting->roomy_layouts, DM_KEY(push->layout));
     if (is_roomy)
-        push->stageFlags = interposer->range.stageFlags;
+        push->stageFlags = counting->range.stageFlags;
     else
         pushes->address = 0;
 
@@ -62,9 +62,9 @@ static void note_push(struct dm_recorder *recorder, struct dm_push_info *push)
             continue;
         struct dm_push_copy *copy = &pushes->copies[point];
         /* Layouts with and without room are never compatible, so the older values are void. */
-        if (copy->end && (copy->layouts[copy->end - 1] == interposer->layout) != is_roomy)
+        if (copy->end && (copy->layouts[copy->end - 1] == counting->layout) != is_roomy)
             copy->end = 0;
-        keep(copy, push, is_roomy ? interposer->layout : push->layout);
+        keep(copy, push, is_roomy ? counting->layout : push->layout);
         if (!push->offset && push->size >= copy->end * WORD)
             pushes->disturbed_points &= ~(1U << point);
     }
@@ -72,9 +72,9 @@ static void note_push(struct dm_recorder *recorder, struct dm_push_info *push)
     pushes->used_points |= points;
 }
 
-void dm_pushes_restore(struct dm_recorder *recorder, enum dm_bind_point point)
+void dm_pushes_restore(struct dm_bindings *bindings, enum dm_bind_point point)
 {
-    struct dm_pushes *pushes = &recorder->pushes;
+    struct dm_pushes *pushes = &bindings->pushes;
     const struct dm_push_copy *copy = &pushes->copies[point];
     for (uint32_t first = 0, end; first < copy->end; first = end) {
         end = first + 1;
@@ -83,25 +83,25 @@ void dm_pushes_restore(struct dm_recorder *recorder, enum dm_bind_point point)
         while (end < copy->end && copy->stages[end] == copy->stages[first] &&
                copy->layouts[end] == copy->layouts[first])
             end++;
-        recorder->interposer->next.CmdPushConstants(recorder->handle, copy->layouts[first],
-                                                    copy->stages[first], first * WORD, (end - first) * WORD,
-                                                    &copy->values[first]);
-        if (copy->layouts[first] != recorder->interposer->layout)
+        bindings->counting->device->next.CmdPushConstants(bindings->handle, copy->layouts[first],
+                                                          copy->stages[first], first * WORD,
+                                                          (end - first) * WORD, &copy->values[first]);
+        if (copy->layouts[first] != bindings->counting->layout)
             pushes->address = 0;
     }
     pushes->disturbed_points = pushes->used_points & ~(1U << point);
 }
 
-void dm_push_address(struct dm_recorder *recorder, VkDeviceAddress address)
+void dm_push_address(struct dm_bindings *bindings, VkDeviceAddress address)
 {
-    const struct dm_interposer *interposer = recorder->interposer;
-    struct dm_pushes *pushes = &recorder->pushes;
-    interposer->next.CmdPushConstants(recorder->handle, interposer->layout, interposer->range.stageFlags,
-                                      dm_address_offset(interposer), sizeof(address), &address);
+    const struct dm_counting *counting = bindings->counting;
+    struct dm_pushes *pushes = &bindings->pushes;
+    counting->device->next.CmdPushConstants(bindings->handle, counting->layout, counting->range.stageFlags,
+                                            dm_address_offset(counting), sizeof(address), &address);
     pushes->address = address;
     for (int point = 0; point < DM_POINT_COUNT; point++) {
         const struct dm_push_copy *copy = &pushes->copies[point];
-        if (copy->end && copy->layouts[copy->end - 1] != interposer->layout)
+        if (copy->end && copy->layouts[copy->end - 1] != counting->layout)
             pushes->disturbed_points |= 1U << point;
     }
 }
@@ -110,24 +110,24 @@ static VKAPI_ATTR void VKAPI_CALL push_constants(VkCommandBuffer handle, VkPipel
                                                  VkShaderStageFlags stages, uint32_t offset, uint32_t size,
                                                  const void *values)
 {
-    struct dm_recorder *recorder = dm_recorder_of(handle);
+    struct dm_bindings *bindings = dm_bindings_of(handle);
     struct dm_push_info push = {
         .layout = layout, .stageFlags = stages, .offset = offset, .size = size, .pValues = values};
-    note_push(recorder, &push);
-    recorder->interposer->next.CmdPushConstants(handle, layout, push.stageFlags, offset, size, values);
+    note_push(bindings, &push);
+    dm_below_counting(bindings->counting)
+        ->CmdPushConstants(handle, layout, push.stageFlags, offset, size, values);
 }
 
 static VKAPI_ATTR void VKAPI_CALL push_constants2(VkCommandBuffer handle, const struct dm_push_info *info)
 {
-    struct dm_recorder *recorder = dm_recorder_of(handle);
+    struct dm_bindings *bindings = dm_bindings_of(handle);
     struct dm_push_info push = *info;
-    note_push(recorder, &push);
-    recorder->interposer->next.CmdPushConstants2(handle, &push);
+    note_push(bindings, &push);
+    dm_below_counting(bindings->counting)->CmdPushConstants2(handle, &push);
 }
 
 const struct dm_hook dm_push_hooks[] = {
     DM_HOOK(CmdPushConstants, push_constants),
     DM_NEWER_HOOK(CmdPushConstants2, push_constants2),
-    DM_NEWER_HOOK(CmdPushConstants2KHR, push_constants2),
     {0},
 };

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "layer/vulkan/sources/shaders/interposer.h"
+#include "layer/vulkan/sources/shaders/state.h"
 
 enum dm_bind_point {
     DM_POINT_GRAPHICS,
@@ -31,11 +31,11 @@ struct dm_pushes {
     struct dm_push_copy copies[DM_POINT_COUNT];
 };
 
-struct dm_recorder;
+struct dm_bindings;
 
 /* For stages of one bind point. */
 enum dm_bind_point dm_bind_point_of(VkShaderStageFlags stages);
 
 void dm_pushes_clear(struct dm_pushes *pushes);
-void dm_pushes_restore(struct dm_recorder *recorder, enum dm_bind_point point);
-void dm_push_address(struct dm_recorder *recorder, VkDeviceAddress address);
+void dm_pushes_restore(struct dm_bindings *bindings, enum dm_bind_point point);
+void dm_push_address(struct dm_bindings *bindings, VkDeviceAddress address);

@@ -1,6 +1,7 @@
-/* The Shader family: how a slot becomes the inputs of its table. */
+#include "layer/vulkan/sources/shaders/source.h"
+
 #include "base/log.h"
-#include "layer/vulkan/snapshot.h"
+#include "layer/vulkan/measure/snapshot.h"
 #include "layer/vulkan/sources/shaders/chunks.h"
 #include "layer/vulkan/sources/shaders/features.h"
 #include "layer/vulkan/sources/shaders/twin.h"
@@ -40,21 +41,6 @@ static void destroy(struct dm_source *source)
     free(source);
 }
 
-static void request_features(struct dm_snapshot_source *snapshot, struct dm_device_request *request)
-{
-    dm_shader_features_request(request, ((struct shader_source *)snapshot)->gpu);
-}
-
-static bool interpose(struct dm_snapshot_source *snapshot, struct dm_device *device,
-                      const struct dm_device_request *request)
-{
-    struct dm_error error;
-    if (dm_shader_features_check(&request->info, device->gpu, &error))
-        return dm_interposer_install(device);
-    dm_warn("shader counts are flagged invalid: %s", error.message);
-    return true;
-}
-
 static VkResult create_nothing(struct dm_chunk *chunk)
 {
     return VK_SUCCESS;
@@ -77,7 +63,7 @@ static void copy_nothing(const struct dm_chunk *chunk, VkCommandBuffer commands,
 {
 }
 
-/* For a device without an interposer, whose counters were listed before anyone could know. */
+/* For a device that cannot count, whose counters were listed before anyone could know. */
 static const struct dm_slot_ops withheld_ops = {
     .create = create_nothing,
     .destroy = destroy_nothing,
@@ -91,7 +77,7 @@ static struct dm_slot_kind *open_slots(struct dm_snapshot_source *snapshot, stru
 {
     struct dm_slot_kind *kind = calloc(1, sizeof(*kind));
     if (kind) {
-        bool counts = dm_interposer_of(device->handle);
+        bool counts = dm_counting_of(device);
         kind->ops = counts ? &dm_shader_slot_ops : &withheld_ops;
         kind->device = device;
         kind->words = counts ? sizeof(struct dm_shader_slot) / sizeof(uint64_t) : 1;
@@ -99,16 +85,8 @@ static struct dm_slot_kind *open_slots(struct dm_snapshot_source *snapshot, stru
     return kind;
 }
 
-static void flush(struct dm_slot_kind *kind)
-{
-    struct dm_interposer *interposer = dm_interposer_of(kind->device->handle);
-    if (interposer)
-        dm_hot_spots_write(&interposer->hot_spots);
-}
-
 static void close_slots(struct dm_slot_kind *kind)
 {
-    flush(kind);
     free(kind);
 }
 
@@ -129,18 +107,15 @@ static void accumulate(const struct dm_slot_kind *kind, const struct dm_config *
     }
 }
 
-dm_snapshot_probe_function dm_shaders_probe;
-
-void dm_shaders_probe(struct dm_gpu *gpu)
+VkResult dm_shader_source_probe(struct dm_gpu *gpu)
 {
     static const struct dm_source_ops ops = {.destroy = destroy, .list = list};
-    if (!dm_setting_number(gpu->probe.settings, DM_SETTING_SHADERS))
-        return;
+
     if (!dm_gpu_has_addresses(gpu)) {
         dm_warn("%s has no shader counters: its driver, or a layer below, lacks bufferDeviceAddress",
                 gpu->properties.deviceName);
         dm_probe_note(&gpu->probe, "shaders", false, "the driver lacks bufferDeviceAddress", NULL);
-        return;
+        return VK_SUCCESS;
     }
     struct shader_source *source = malloc(sizeof(*source));
     if (source) {
@@ -152,13 +127,12 @@ void dm_shaders_probe(struct dm_gpu *gpu)
                        .counter_flags = DM_COUNTER_PERTURBING,
                        .status = DM_STATUS_PERTURBED},
             .queue_flags = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT,
-            .request = request_features,
-            .interpose = interpose,
+            .request = dm_shader_features_request,
             .open = open_slots,
-            .flush = flush,
             .close = close_slots,
             .accumulate = accumulate,
         };
     }
     dm_probe_add(&gpu->probe, source ? &source->snapshot.source : NULL);
+    return VK_SUCCESS;
 }

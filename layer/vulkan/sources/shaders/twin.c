@@ -1,6 +1,5 @@
 #include "layer/vulkan/sources/shaders/twin.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "base/hash.h"
@@ -18,13 +17,19 @@ const VkShaderStageFlagBits dm_vulkan_stages[DM_SPIRV_STAGE_COUNT] = {
     [DM_SPIRV_MESH] = VK_SHADER_STAGE_MESH_BIT_EXT,
 };
 
-static const char *const prefixes[DM_SPIRV_STAGE_COUNT] = {"vs", "tcs", "tes",  "gs",
-                                                           "fs", "cs",  "task", "mesh"};
+struct kept_twin {
+    struct dm_addon addon;
+    struct dm_counting *counting;
+    VkObjectType type;
+    struct dm_twin twin;
+};
+
+static const struct dm_twin unknown = {.stages = DM_ALL_SHADER_STAGES};
 
 struct placement {
-    struct dm_hot_spots *spots;
+    struct dm_tally_store *store;
     uint64_t key;
-    char shader[DM_SHADER_NAME_SIZE];
+    struct dm_shader_names shader;
     struct dm_tallies *tallies;
 };
 
@@ -39,69 +44,71 @@ enum dm_spirv_stage dm_spirv_stage_of(VkShaderStageFlagBits stage)
 static uint64_t place_tallies(void *context, uint32_t count)
 {
     struct placement *placement = context;
-    placement->tallies = dm_tallies_get(placement->spots, placement->key, placement->shader, count);
+    placement->tallies = dm_tallies_get(placement->store, placement->key, placement->shader.text, count);
     return placement->tallies ? placement->tallies->address : 0;
 }
 
-static bool rewrite(const struct dm_interposer *interposer, const struct dm_shader_code *code,
+static bool rewrite(const struct dm_counting *counting, const struct dm_stage_source *code,
                     VkDeviceAddress mailbox, struct placement *placement, struct dm_spirv_result *result,
                     struct dm_error *error)
 {
     if (!code->has_room && !mailbox)
         return DM_FAIL(
             error, "its layout leaves no room for counting, which needs the push constants from byte %u on",
-            dm_address_offset(interposer));
-    if (!(interposer->storing_stages & code->stage))
+            dm_address_offset(counting));
+    if (!(counting->storing_stages & code->stage))
         return DM_FAIL(error, "this GPU cannot write memory from that stage");
     struct dm_spirv_options options = {
         .entry_point = code->entry_point,
         .stage = dm_spirv_stage_of(code->stage),
-        .push_offset = dm_address_offset(interposer),
+        .push_offset = dm_address_offset(counting),
         .mailbox = mailbox,
-        .subgroups = interposer->subgroup_stages & code->stage,
+        .subgroups = counting->subgroup_stages & code->stage,
         .early_tests = code->early_tests,
-        .place_tallies = interposer->device->writer ? place_tallies : NULL,
+        .place_tallies = counting->device->writer ? place_tallies : NULL,
         .context = placement,
     };
-    return dm_spirv_instrument(code->words, code->size / sizeof(uint32_t), &options, result, error);
+    return dm_spirv_instrument(code->spirv.words, code->spirv.size / sizeof(uint32_t), &options, result,
+                               error);
 }
 
-uint32_t *dm_twin_add_stage(struct dm_interposer *interposer, struct dm_twin *twin,
-                            const struct dm_shader_code *code, size_t *size)
+uint32_t *dm_twin_add_stage(struct dm_counting *counting, struct dm_twin *twin,
+                            const struct dm_stage_source *code, size_t *size)
 {
     enum dm_spirv_stage stage = dm_spirv_stage_of(code->stage);
     if (stage == DM_SPIRV_STAGE_COUNT)
         return NULL;
     twin->stages |= 1U << stage;
-    if (!code->words) {
+    if (!code->spirv.words) {
         dm_warn("shaders that come as binaries or identifiers run uncounted");
         return NULL;
     }
-    uint64_t hash = dm_hash(code->words, code->size, 0);
+    uint64_t hash = code->spirv.hash, hashes[DM_STAGE_COUNT] = {0};
+    hashes[stage] = hash;
     struct placement placement = {
-        .spots = &interposer->hot_spots,
+        .store = &counting->tallies,
         .key = dm_hash(code->entry_point, strlen(code->entry_point),
                        hash + 2 * (uint64_t)stage + code->early_tests),
+        .shader = dm_name_shaders(hashes, ~0U),
     };
-    snprintf(placement.shader, sizeof(placement.shader), "%s=%016" PRIx64, prefixes[stage], hash);
     struct dm_spirv_result result;
     struct dm_error error;
     VkDeviceAddress mailbox = 0;
-    bool is_rewritten = rewrite(interposer, code, mailbox, &placement, &result, &error);
-    if (!is_rewritten && stage == DM_SPIRV_COMPUTE && (mailbox = dm_mailbox_address(interposer)))
-        is_rewritten = rewrite(interposer, code, mailbox, &placement, &result, &error);
+    bool is_rewritten = rewrite(counting, code, mailbox, &placement, &result, &error);
+    if (!is_rewritten && stage == DM_SPIRV_COMPUTE && (mailbox = dm_mailbox_address(counting)))
+        is_rewritten = rewrite(counting, code, mailbox, &placement, &result, &error);
     if (!is_rewritten) {
-        dm_warn("%s runs uncounted: %s", placement.shader, error.message);
+        dm_warn("%s runs uncounted: %s", placement.shader.text, error.message);
         return NULL;
     }
-    dm_inform("%s is instrumented", placement.shader);
+    dm_inform("%s is instrumented", placement.shader.text);
 
     twin->counted_stages |= 1U << stage;
     twin->reads_mailbox = mailbox;
     twin->has_late_tests |= result.extra_fragments;
     twin->tallies[stage] = placement.tallies;
     if (placement.tallies)
-        dm_tallies_describe(&interposer->hot_spots, placement.tallies, &result);
+        dm_tallies_describe(&counting->tallies, placement.tallies, &result);
     uint32_t *words = result.words;
     *size = result.word_count * sizeof(*words);
     result.words = NULL;
@@ -127,29 +134,46 @@ void dm_twin_give_up(struct dm_twin *twin, VkResult result)
     *twin = (struct dm_twin){.original = twin->original, .stages = twin->stages};
 }
 
-bool dm_twin_keep(struct dm_map *map, const struct dm_twin *twin)
+static void destroy_twin(void *addon)
 {
-    struct dm_twin *copy = malloc(sizeof(*copy));
-    if (copy) {
-        *copy = *twin;
-        if (dm_map_insert(map, twin->original, (uintptr_t)copy))
-            return true;
+    struct kept_twin *kept = addon;
+    const struct dm_device *device = kept->counting->device;
+    for (int stage = 0; stage < DM_SPIRV_STAGE_COUNT; stage++) {
+        if (kept->twin.tallies[stage])
+            dm_tallies_write(&kept->counting->tallies, kept->twin.tallies[stage]);
     }
-    free(copy);
-    dm_warn("some shaders run uncounted: out of memory");
-    return false;
+    if (kept->twin.instrumented && kept->type == VK_OBJECT_TYPE_PIPELINE)
+        device->next.DestroyPipeline(device->handle, (VkPipeline)kept->twin.instrumented, NULL);
+    else if (kept->twin.instrumented)
+        device->next.DestroyShaderEXT(device->handle, (VkShaderEXT)kept->twin.instrumented, NULL);
+    kept->twin = unknown;
 }
 
-uint64_t dm_twin_forget(struct dm_interposer *interposer, struct dm_map *map, uint64_t original)
+static const struct dm_addon_type twin_type = {.size = sizeof(struct kept_twin), .finish = destroy_twin};
+
+bool dm_twin_keep(struct dm_counting *counting, struct dm_object *original, const struct dm_twin *twin)
 {
-    struct dm_twin *twin = (void *)dm_map_remove(map, original);
-    if (!twin)
-        return 0;
-    for (int stage = 0; stage < DM_SPIRV_STAGE_COUNT; stage++) {
-        if (twin->tallies[stage])
-            dm_tallies_write(&interposer->hot_spots, twin->tallies[stage]);
+    struct kept_twin *kept = dm_addon_get(&original->addons, &twin_type),
+                     spare = {.counting = counting, .type = original->type, .twin = *twin};
+    if (kept) {
+        spare.addon = kept->addon;
+        *kept = spare;
+    } else {
+        dm_warn("some shaders run uncounted: out of memory");
+        destroy_twin(&spare);
     }
-    uint64_t instrumented = twin->instrumented;
-    free(twin);
-    return instrumented;
+    return kept;
+}
+
+const struct dm_twin *dm_twin_of(const struct dm_object *original)
+{
+    const struct kept_twin *kept = original ? dm_addon_find(&original->addons, &twin_type) : NULL;
+    return kept ? &kept->twin : original ? &unknown : NULL;
+}
+
+void dm_twin_discard(const struct dm_object *original)
+{
+    void *kept = dm_addon_find(&original->addons, &twin_type);
+    if (kept)
+        destroy_twin(kept);
 }

@@ -1,7 +1,8 @@
 /* A pipeline or a shader object, with its instrumented counterpart. */
 #pragma once
 
-#include "layer/vulkan/sources/shaders/interposer.h"
+#include "layer/vulkan/objects/pipeline.h"
+#include "layer/vulkan/sources/shaders/state.h"
 
 enum {
     DM_ALL_SHADER_STAGES = (1 << DM_SPIRV_STAGE_COUNT) - 1
@@ -15,9 +16,8 @@ struct dm_twin {
 };
 
 /* One stage, as the application gave it. */
-struct dm_shader_code {
-    const uint32_t *words; /* NULL when it did not come as SPIR-V. */
-    size_t size;
+struct dm_stage_source {
+    struct dm_shader_code spirv;
     const char *entry_point;
     VkShaderStageFlagBits stage;
     bool has_room;    /* For the slot's address among its push constants. */
@@ -30,16 +30,18 @@ extern const VkShaderStageFlagBits dm_vulkan_stages[DM_SPIRV_STAGE_COUNT];
 enum dm_spirv_stage dm_spirv_stage_of(VkShaderStageFlagBits stage);
 
 /* Adds a stage, and gives the instrumented words, for free(). NULL, after a warning, if it is declined. */
-uint32_t *dm_twin_add_stage(struct dm_interposer *interposer, struct dm_twin *twin,
-                            const struct dm_shader_code *code, size_t *size);
+uint32_t *dm_twin_add_stage(struct dm_counting *counting, struct dm_twin *twin,
+                            const struct dm_stage_source *code, size_t *size);
 void dm_twin_add_library(struct dm_twin *twin, const struct dm_twin *library);
 /* The driver made no counterpart. */
 void dm_twin_give_up(struct dm_twin *twin, VkResult result);
-/* False when memory ran out. Draws with a handle that is not in the map count as missed. */
-bool dm_twin_keep(struct dm_map *map, const struct dm_twin *twin);
-/* Returns the instrumented handle, for the caller to destroy. */
-uint64_t dm_twin_forget(struct dm_interposer *interposer, struct dm_map *map, uint64_t original);
+/* Puts it beside its original, with which it is destroyed. False when memory ran out. */
+bool dm_twin_keep(struct dm_counting *counting, struct dm_object *original, const struct dm_twin *twin);
+/* NULL for NULL. An object without a twin gives one whose every stage is missed. */
+const struct dm_twin *dm_twin_of(const struct dm_object *original);
 
-/* The stage's SPIR-V, from its module or its chain. */
-struct dm_shader_code dm_stage_code(const struct dm_interposer *interposer,
-                                    const VkPipelineShaderStageCreateInfo *stage);
+/* pipelines.c */
+void dm_twin_object_made(struct dm_device *device, struct dm_object *object, const void *info);
+
+/* For linked shader objects, one of which could not be kept. */
+void dm_twin_discard(const struct dm_object *original);

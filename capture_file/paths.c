@@ -1,0 +1,48 @@
+#include "capture_file/paths.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool dm_capture_name(char name[PATH_MAX], const char *path, unsigned number)
+{
+    if (number == 1)
+        return snprintf(name, PATH_MAX, "%s", path) < PATH_MAX;
+    const char *base = basename(path);
+    const char *extension = strrchr(base, '.');
+    if (!extension || extension == base)
+        extension = base + strlen(base);
+    return snprintf(name, PATH_MAX, "%.*s.%u%s", (int)(extension - path), path, number, extension) < PATH_MAX;
+}
+
+/* The size is checked under the lock, so a writer that came and went since the open is seen too. */
+static bool is_free(int file)
+{
+    struct stat status;
+    return (!flock(file, LOCK_EX | LOCK_NB) || errno != EWOULDBLOCK) && !fstat(file, &status) &&
+           !status.st_size;
+}
+
+int dm_capture_claim(char name[PATH_MAX], const char *path, struct dm_error *error)
+{
+    for (unsigned number = 1; dm_capture_name(name, path, number); number++) {
+        struct stat status;
+        if (!stat(name, &status) && S_ISREG(status.st_mode) && status.st_size)
+            continue;
+        /* A pipe that nobody reads must not hold the application up. */
+        int file = open(name, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0666);
+        if (file < 0) {
+            dm_error_set(error, "cannot write %s: %m", name);
+            return -1;
+        }
+        if (is_free(file) && !fcntl(file, F_SETFL, O_APPEND))
+            return file;
+        close(file);
+    }
+    dm_error_set(error, "the capture's path is too long");
+    return -1;
+}

@@ -1,1 +1,0 @@
-target_sources(drawmeter PRIVATE import.c storage.c)

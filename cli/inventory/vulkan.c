@@ -1,0 +1,103 @@
+#include <string.h>
+
+#include "cli/command.h"
+#include "cli/installation.h"
+#include "cli/inventory/inventory.h"
+#include "layer/vulkan/core/inspection.h"
+
+bool dm_loader_finds_layer(const char *name)
+{
+    uint32_t count = 0;
+    vkEnumerateInstanceLayerProperties(&count, NULL);
+    VkLayerProperties *layers = dm_cli_need(calloc(count + 1, sizeof(*layers)));
+    vkEnumerateInstanceLayerProperties(&count, layers);
+    bool found = false;
+    for (uint32_t i = 0; i < count; i++)
+        found |= !strcmp(layers[i].layerName, name);
+    free(layers);
+    return found;
+}
+
+static bool fail_without_driver(struct dm_error *error)
+{
+    return DM_FAIL(error, "no Vulkan device was found; install your GPU's Vulkan driver (mesa-vulkan-drivers "
+                          "also has one that runs on the CPU), and check VK_ICD_FILENAMES if it is set");
+}
+
+static bool create_instance(VkInstance *instance, struct dm_error *error)
+{
+    const char *layer = DM_EXPLICIT_LAYER_NAME;
+    const char *extension = VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME;
+    VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+                                     .pApplicationName = "drawmeter",
+                                     .apiVersion = VK_API_VERSION_1_3};
+    VkInstanceCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+        .pApplicationInfo = &application,
+        .enabledLayerCount = 1,
+        .ppEnabledLayerNames = &layer,
+        .enabledExtensionCount = 1,
+        .ppEnabledExtensionNames = &extension,
+    };
+    dm_expose_layer();
+    VkResult result = vkCreateInstance(&info, NULL, instance);
+    if (result == VK_ERROR_LAYER_NOT_PRESENT)
+        return DM_FAIL(error,
+                       "the Vulkan loader cannot load %s; install Drawmeter again, with its lib and share "
+                       "directories beside bin",
+                       layer);
+    if (result == VK_ERROR_INCOMPATIBLE_DRIVER || result == VK_ERROR_EXTENSION_NOT_PRESENT)
+        return fail_without_driver(error);
+    return result == VK_SUCCESS || DM_FAIL(error, "vkCreateInstance failed with VkResult %d", result);
+}
+
+static bool add_device(struct dm_inventory *inventory, VkInstance instance, VkPhysicalDevice device,
+                       struct dm_error *error)
+{
+    PFN_vkGetPhysicalDeviceProperties2KHR get_properties =
+        (PFN_vkGetPhysicalDeviceProperties2KHR)vkGetInstanceProcAddr(instance,
+                                                                     "vkGetPhysicalDeviceProperties2KHR");
+    VkPhysicalDeviceDriverProperties driver = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
+    VkPhysicalDeviceProperties2 properties = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                              .pNext = &driver};
+    get_properties(device, &properties);
+    uint32_t version = properties.properties.apiVersion;
+    char description[3 * VK_MAX_DRIVER_INFO_SIZE];
+    snprintf(description, sizeof(description), "Vulkan %u.%u, %s %s", VK_API_VERSION_MAJOR(version),
+             VK_API_VERSION_MINOR(version), driver.driverName, driver.driverInfo);
+    dm_inventory_add_device(inventory, properties.properties.deviceName, description);
+
+    struct dm_inspection inspection = {
+        .sType = DM_STRUCTURE_TYPE_INSPECTION,
+        .caller_version = DRAWMETER_VERSION,
+        .layer_version = "unknown",
+        .context = inventory,
+        .on_counter = dm_inventory_add_counter,
+        .on_finding = dm_inventory_add_finding,
+    };
+    properties.pNext = &inspection;
+    get_properties(device, &properties);
+    if (strcmp(inspection.layer_version, DRAWMETER_VERSION) != 0)
+        return DM_FAIL(error,
+                       "this is Drawmeter %s, but the loader chose the layer of version %s; remove the "
+                       "other installation",
+                       DRAWMETER_VERSION, inspection.layer_version);
+    return inspection.result == VK_SUCCESS || DM_FAIL(error, "cannot examine %s: VkResult %d",
+                                                      properties.properties.deviceName, inspection.result);
+}
+
+bool dm_inventory_add_vulkan(struct dm_inventory *inventory, struct dm_error *error)
+{
+    VkInstance instance;
+    if (!create_instance(&instance, error))
+        return false;
+
+    VkPhysicalDevice devices[64];
+    uint32_t count = DM_COUNT_OF(devices);
+    bool added =
+        (vkEnumeratePhysicalDevices(instance, &count, devices) >= 0 && count) || fail_without_driver(error);
+    for (uint32_t i = 0; added && i < count; i++)
+        added = add_device(inventory, instance, devices[i], error);
+    vkDestroyInstance(instance, NULL);
+    return added;
+}

@@ -1,2 +1,0 @@
-add_library(drawmeter_session STATIC frames.c session.c)
-target_link_libraries(drawmeter_session PUBLIC drawmeter_capture drawmeter_metrics)

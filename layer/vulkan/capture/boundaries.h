@@ -1,0 +1,11 @@
+/* Tells frames apart, and times the calls that hold the application up. */
+#pragma once
+
+#include "layer/vulkan/capture/state.h"
+
+extern const struct dm_hook dm_boundary_hooks[];
+
+void dm_boundaries_start(struct dm_capture *capture, const VkDeviceCreateInfo *info);
+/* These two write frames, which takes the results lock or a device that nothing else uses. */
+void dm_boundaries_write_frames(struct dm_device *device);
+void dm_boundaries_end_all(struct dm_capture *capture);

@@ -1,0 +1,58 @@
+/* A device, and the features that are on for it. */
+#pragma once
+
+#include <vulkan/vk_layer.h>
+
+#include "layer/vulkan/core/device_request.h"
+#include "layer/vulkan/core/readback.h"
+
+struct dm_queue {
+    VkQueue _Atomic handle; /* NULL until the application asks for the queue. */
+    VkDeviceQueueCreateFlags flags;
+    uint32_t family, index;
+};
+
+struct dm_device {
+    VkDevice handle;
+    struct dm_instance *instance;
+    struct dm_gpu *gpu; /* NULL when the layer has nothing to do on this device; no feature is then on. */
+    PFN_vkSetDeviceLoaderData set_loader_data;
+    struct dm_writer
+        *writer; /* The capture file, to which any feature may add until it is stopped. Or NULL. */
+    uint64_t wait_limit;
+    bool imports_memory; /* See host_memory.h. */
+    _Atomic bool has_unknown_commands, is_lost;
+    DM_ARRAY(struct dm_queue) queues;
+    DM_ARRAY(uint32_t) families; /* Those that it has queues of. */
+
+    struct dm_feature_set features;
+    void *states[DM_FEATURE_LIMIT]; /* By place. NULL for a feature that is off. */
+    struct dm_device_functions next, below[DM_FEATURE_LIMIT];
+
+    struct dm_lock spares_lock;
+    struct dm_readback_heap readback;
+};
+
+VkResult dm_device_create(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
+                          const VkAllocationCallbacks *allocator, VkDevice *handle, VkLayerDeviceLink link,
+                          PFN_vkSetDeviceLoaderData set_loader_data);
+VKAPI_ATTR void VKAPI_CALL dm_device_destroy(VkDevice handle, const VkAllocationCallbacks *allocator);
+/* By a VkDevice, a VkQueue or a VkCommandBuffer. */
+struct dm_device *dm_device_of(const void *handle);
+/* What the application gets for a name: the uppermost hook, else the next layer's function. */
+PFN_vkVoidFunction dm_device_function(struct dm_device *device, const char *name);
+
+/* Where a feature's hook passes the application's call on. The layer's own calls go to device->next. */
+static inline const struct dm_device_functions *dm_below(const struct dm_device *device,
+                                                         const struct dm_feature *feature)
+{
+    return &device->below[feature->place];
+}
+
+/* Passes the result on, noting a lost device. */
+static inline VkResult dm_device_check(struct dm_device *device, VkResult result)
+{
+    if (result == VK_ERROR_DEVICE_LOST)
+        device->is_lost = true;
+    return result;
+}

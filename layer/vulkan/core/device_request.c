@@ -1,0 +1,45 @@
+#include "layer/vulkan/core/device_request.h"
+
+#include <string.h>
+
+#include "layer/vulkan/core/chain.h"
+
+static void change_extensions(struct dm_device_request *request, const char *name, bool is_wanted)
+{
+    VkDeviceCreateInfo *info = &request->info;
+    const char **names = dm_arena_alloc(&request->arena, (info->enabledExtensionCount + 1) * sizeof(*names));
+    if (!names)
+        return;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < info->enabledExtensionCount; i++) {
+        if (strcmp(info->ppEnabledExtensionNames[i], name) != 0)
+            names[count++] = info->ppEnabledExtensionNames[i];
+    }
+    if (is_wanted)
+        names[count++] = name;
+    info->ppEnabledExtensionNames = names;
+    info->enabledExtensionCount = count;
+}
+
+void dm_device_request_add_extension(struct dm_device_request *request, const char *name)
+{
+    change_extensions(request, name, true);
+}
+
+bool dm_spans_several_gpus(const VkDeviceCreateInfo *info)
+{
+    const VkDeviceGroupDeviceCreateInfo *group =
+        dm_chain_find(info->pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO);
+    return group && group->physicalDeviceCount > 1;
+}
+
+void dm_device_request_withhold(struct dm_device_request *request, const char *name, VkStructureType features)
+{
+    change_extensions(request, name, false);
+    dm_chain_remove(&request->arena, &request->info.pNext, features);
+}
+
+bool dm_enables_extension(const VkDeviceCreateInfo *info, const char *name)
+{
+    return dm_names_include(info->ppEnabledExtensionNames, info->enabledExtensionCount, name);
+}

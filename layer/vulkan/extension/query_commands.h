@@ -1,0 +1,13 @@
+/* The query commands: a performance query becomes a range, and other queries go on down. */
+#pragma once
+
+#include "layer/vulkan/extension/runs.h"
+
+/* Beside a command buffer. A pool cannot be destroyed while a recording uses it. */
+struct dm_query_cache {
+    VkQueryPool handle;
+    struct dm_counter_pool *pool;
+    struct dm_runs *runs;
+};
+
+extern const struct dm_hook dm_query_command_hooks[];

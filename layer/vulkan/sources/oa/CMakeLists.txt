@@ -1,1 +1,0 @@
-target_sources(drawmeter_layer PRIVATE results.c snapshots.c)

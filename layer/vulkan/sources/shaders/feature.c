@@ -1,0 +1,105 @@
+/* Counts the work that shaders execute. */
+#include "base/log.h"
+#include "layer/vulkan/sources/shaders/draws.h"
+#include "layer/vulkan/sources/shaders/features.h"
+#include "layer/vulkan/sources/shaders/placeholder.h"
+#include "layer/vulkan/sources/shaders/source.h"
+
+static bool joins(struct dm_instance *instance)
+{
+    bool is_on = dm_setting_number(&instance->settings, DM_SETTING_SHADERS);
+    if (is_on)
+        dm_instance_need(instance, VK_KHR_DEVICE_GROUP_CREATION_EXTENSION_NAME);
+    return is_on;
+}
+
+static VkShaderStageFlags storing_stages(const struct dm_gpu *gpu)
+{
+    const VkShaderStageFlags early = (VK_SHADER_STAGE_ALL_GRAPHICS & ~VK_SHADER_STAGE_FRAGMENT_BIT) |
+                                     VK_SHADER_STAGE_TASK_BIT_EXT | VK_SHADER_STAGE_MESH_BIT_EXT;
+    return VK_SHADER_STAGE_COMPUTE_BIT | (gpu->features.vertexPipelineStoresAndAtomics ? early : 0) |
+           (gpu->features.fragmentStoresAndAtomics ? VK_SHADER_STAGE_FRAGMENT_BIT : 0);
+}
+
+static VkShaderStageFlags subgroup_stages(const struct dm_gpu *gpu)
+{
+    const VkSubgroupFeatureFlags needed = VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_ARITHMETIC_BIT;
+    VkPhysicalDeviceSubgroupProperties subgroups = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
+    VkPhysicalDeviceProperties2 properties = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                              .pNext = &subgroups};
+    if (DM_MIN(gpu->instance->api_version, gpu->properties.apiVersion) >= VK_API_VERSION_1_1)
+        gpu->get_properties2(gpu->handle, &properties);
+    return (subgroups.supportedOperations & needed) == needed ? subgroups.supportedStages : 0;
+}
+
+static enum dm_start start(struct dm_device *device, const struct dm_device_request *request)
+{
+    struct dm_counting *counting = dm_counting_of(device);
+    struct dm_error error;
+    if (!dm_gpu_has_addresses(device->gpu))
+        return DM_START_OFF;
+    if (!dm_shader_features_check(&request->info, device->gpu, &error)) {
+        dm_warn("shader counts are flagged invalid: %s", error.message);
+        return DM_START_OFF;
+    }
+    dm_objects_of(device)->hashes_shaders = dm_objects_of(device)->keeps_code = true;
+    counting->device = counting->tallies.device = device;
+    counting->storing_stages = storing_stages(device->gpu);
+    counting->subgroup_stages = subgroup_stages(device->gpu);
+    counting->range = (VkPushConstantRange){
+        VK_SHADER_STAGE_ALL, 0,
+        DM_MIN(device->gpu->properties.limits.maxPushConstantsSize, DM_PUSH_LIMIT) & ~7U};
+
+    VkPipelineLayoutCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                       .pushConstantRangeCount = 1,
+                                       .pPushConstantRanges = &counting->range};
+    VkPipelineLayout layout;
+    if (device->next.CreatePipelineLayout(device->handle, &info, NULL, &layout) != VK_SUCCESS)
+        return DM_START_OUT_OF_MEMORY;
+    counting->layout = layout;
+    return dm_placeholders_create(counting) == VK_SUCCESS ? DM_START_ON : DM_START_OUT_OF_MEMORY;
+}
+
+static void write_tallies(struct dm_device *device)
+{
+    dm_tally_store_write(&dm_counting_of(device)->tallies);
+}
+
+static void write_tallies_if_due(struct dm_device *device)
+{
+    dm_tally_store_write_if_due(&dm_counting_of(device)->tallies);
+}
+
+static void finish(struct dm_device *device)
+{
+    struct dm_counting *counting = dm_counting_of(device);
+    if (!counting->layout)
+        return;
+    dm_tally_store_finish(&counting->tallies);
+    if (counting->mailbox.address)
+        dm_addressed_buffer_finish(&counting->mailbox, device);
+    dm_map_finish(&counting->roomy_layouts, NULL);
+    dm_placeholders_destroy(counting);
+    device->next.DestroyPipelineLayout(device->handle, counting->layout, NULL);
+}
+
+struct dm_feature dm_shaders_feature = {
+    .joins = joins,
+    .probe = dm_shader_source_probe,
+    .device_size = sizeof(struct dm_counting),
+    .buffer_size = sizeof(struct dm_bindings),
+    .start = start,
+    .stop = write_tallies,
+    .finish = finish,
+    .hooks = (const struct dm_hook *const[]){dm_layout_hooks, dm_twin_object_hooks, dm_push_hooks,
+                                             dm_draw_hooks, NULL},
+    .object_made = dm_twin_object_made,
+    .recording_begun = dm_bindings_recording_begun,
+    .secondary_coming = dm_bindings_secondary_coming,
+    .pipeline_bound = dm_bindings_pipeline_bound,
+    .shader_bound = dm_bindings_shader_bound,
+    .command_coming = dm_draws_command_coming,
+    .harvest_ended = write_tallies_if_due,
+    .exiting = write_tallies,
+};

@@ -1,0 +1,148 @@
+#include "layer/vulkan/sources/shaders/tallies.h"
+
+#include <string.h>
+
+#include "base/log.h"
+#include "base/thread.h"
+#include "capture_file/writer.h"
+
+enum {
+    SLAB_TALLIES = 1 << 15,
+    /* Shaders that run at once should not share a cache line. */
+    LINE_TALLIES = 8,
+    SPARE_KEY = 1,
+};
+
+static bool add_slab(struct dm_tally_store *store, size_t tallies)
+{
+    struct dm_addressed_buffer slab = {0};
+    if (dm_addressed_buffer_init(&slab, store->device, tallies * sizeof(uint64_t), true) != VK_SUCCESS ||
+        !DM_PUSH(&store->slabs, slab)) {
+        dm_addressed_buffer_finish(&slab, store->device);
+        return false;
+    }
+    memset(slab.bytes, 0, tallies * sizeof(uint64_t));
+    store->slab_room = tallies;
+    return true;
+}
+
+static struct dm_tallies *create_tallies(struct dm_tally_store *store, uint64_t key, const char *shader,
+                                         uint32_t count)
+{
+    size_t room = ((size_t)count + LINE_TALLIES - 1) / LINE_TALLIES * LINE_TALLIES;
+    struct dm_tallies *tallies = calloc(1, sizeof(*tallies) + count * sizeof(tallies->totals[0]));
+    if (!tallies || !DM_RESERVE(&store->all, 1) ||
+        (store->slab_room <= room && !add_slab(store, DM_MAX(room, SLAB_TALLIES))) ||
+        !dm_map_insert(&store->by_key, key, (uintptr_t)tallies)) {
+        dm_warn("out of memory for hot spots; some shaders will have none");
+        free(tallies);
+        return NULL;
+    }
+    const struct dm_addressed_buffer *slab = &store->slabs.items[store->slabs.count - 1];
+    store->slab_room -= room;
+    snprintf(tallies->shader, sizeof(tallies->shader), "%s", shader);
+    tallies->address = slab->address + store->slab_room * sizeof(uint64_t);
+    tallies->halves = (const _Atomic uint32_t *)slab->bytes + 2 * store->slab_room;
+    tallies->count = count;
+    store->all.items[store->all.count++] = tallies;
+    return tallies;
+}
+
+struct dm_tallies *dm_tallies_get(struct dm_tally_store *store, uint64_t key, const char *shader,
+                                  uint32_t count)
+{
+    dm_lock(&store->lock, DM_LOCK_SHADERS);
+    struct dm_tallies *tallies = dm_map_pointer(&store->by_key, key);
+    if (!tallies)
+        tallies = create_tallies(store, key, shader, count);
+    dm_unlock(&store->lock, DM_LOCK_SHADERS);
+    return tallies && tallies->count == count ? tallies : NULL;
+}
+
+void dm_tallies_describe(struct dm_tally_store *store, struct dm_tallies *tallies,
+                         struct dm_spirv_result *result)
+{
+    dm_lock(&store->lock, DM_LOCK_SHADERS);
+    if (!tallies->places.sites) {
+        tallies->places = *result;
+        tallies->places.words = NULL;
+        result->arena = (struct dm_arena){0};
+    }
+    dm_unlock(&store->lock, DM_LOCK_SHADERS);
+}
+
+VkDeviceAddress dm_spare_slot_address(struct dm_tally_store *store)
+{
+    const struct dm_tallies *spare =
+        dm_tallies_get(store, SPARE_KEY, "", sizeof(struct dm_spirv_slot) / sizeof(uint64_t));
+    return spare ? spare->address : 0;
+}
+
+/* Shaders may be running. With the high half read first, a carry on its way makes the value too low. */
+static void read_news(struct dm_tallies *tallies)
+{
+    for (size_t i = 0; i < tallies->count; i++) {
+        uint64_t total = (uint64_t)tallies->halves[2 * i + 1] << 32;
+        total |= tallies->halves[2 * i];
+        tallies->totals[i].news = total > tallies->totals[i].written ? total - tallies->totals[i].written : 0;
+        tallies->totals[i].written += tallies->totals[i].news;
+    }
+}
+
+static void write_news(struct dm_writer *writer, struct dm_tallies *tallies)
+{
+    if (!tallies->was_bound)
+        return;
+    read_news(tallies);
+    for (uint32_t i = 0; i < tallies->places.site_count; i++) {
+        const struct dm_spirv_site *site = &tallies->places.sites[i];
+        uint64_t runs = tallies->totals[site->tally].news;
+        struct dm_capture_hot_spot spot = {
+            .line = site->line,
+            .alu_ops = runs * site->cost[DM_SPIRV_ALU_OPS],
+            .texture_ops = runs * site->cost[DM_SPIRV_TEXTURE_OPS],
+            .buffer_bytes =
+                runs * ((uint64_t)site->cost[DM_SPIRV_BYTES_READ] + site->cost[DM_SPIRV_BYTES_WRITTEN]),
+        };
+        if (!spot.alu_ops && !spot.texture_ops && !spot.buffer_bytes)
+            continue;
+        spot.shader = dm_writer_string(writer, tallies->shader);
+        spot.function = dm_writer_string(writer, site->function);
+        spot.file = dm_writer_string(writer, site->file);
+        dm_writer_hot_spot(writer, &spot);
+    }
+}
+
+void dm_tallies_write(struct dm_tally_store *store, struct dm_tallies *tallies)
+{
+    dm_lock(&store->lock, DM_LOCK_SHADERS);
+    write_news(store->device->writer, tallies);
+    dm_unlock(&store->lock, DM_LOCK_SHADERS);
+}
+
+void dm_tally_store_write(struct dm_tally_store *store)
+{
+    dm_lock(&store->lock, DM_LOCK_SHADERS);
+    DM_EACH (tallies, &store->all)
+        write_news(store->device->writer, *tallies);
+    dm_unlock(&store->lock, DM_LOCK_SHADERS);
+}
+
+void dm_tally_store_write_if_due(struct dm_tally_store *store)
+{
+    if (!store->device->writer || dm_now() < store->next_write)
+        return;
+    store->next_write = dm_deadline(DM_SECOND);
+    dm_tally_store_write(store);
+}
+
+void dm_tally_store_finish(struct dm_tally_store *store)
+{
+    DM_EACH (tallies, &store->all)
+        dm_spirv_result_finish(&(*tallies)->places);
+    DM_EACH (slab, &store->slabs)
+        dm_addressed_buffer_finish(slab, store->device);
+    dm_map_finish(&store->by_key, free);
+    free(store->all.items);
+    free(store->slabs.items);
+}

@@ -1,0 +1,288 @@
+/* vkQueueSubmit and vkQueueSubmit2: puts an execution around each measured command buffer. */
+#include "layer/vulkan/core/chain.h"
+#include "layer/vulkan/core/queue.h"
+#include "layer/vulkan/measure/meter.h"
+#include "layer/vulkan/submit/batch.h"
+#include "layer/vulkan/submit/scheduler.h"
+#include "layer/vulkan/submit/semaphores.h"
+
+/* Submissions in flight on one queue. */
+enum {
+    HELPING_BACKLOG = 32,   /* Past this a submit helps the worker, */
+    WAITING_BACKLOG = 1024, /* and past this it waits for it, which bounds memory. */
+};
+
+/* One call of the application's. */
+struct submit {
+    struct dm_device *device;
+    struct dm_schedule *schedule;
+    struct dm_lane *lane;
+    struct dm_batches batches;
+    struct dm_arena arena;
+    /* Where channels are used, each batch is a group of its own, since it may have to wait its turn. */
+    uint32_t group_size, group_count;
+    struct dm_submission **submissions; /* Per group; NULL for one that measures nothing. */
+};
+
+static const struct dm_command_buffer *buffer_at(struct dm_batch batch, uint32_t index)
+{
+    return dm_command_buffer_of(dm_batch_command_buffer(batch, index));
+}
+
+static struct dm_recording *recording_at(struct dm_batch batch, uint32_t index)
+{
+    return dm_meter_of(buffer_at(batch, index))->recording;
+}
+
+static bool has_recordings(struct dm_batch batch, uint32_t first, uint32_t end)
+{
+    while (first < end && !recording_at(batch, first))
+        first++;
+    return first < end;
+}
+
+/* Nothing may come between a suspended render pass and its resumption, so such a chain is one unit. */
+static uint32_t end_of_unit(struct dm_batch batch, uint32_t first)
+{
+    bool is_suspended = false;
+    do {
+        enum dm_suspension suspension = buffer_at(batch, first++)->suspension;
+        if (suspension != DM_SUSPENSION_UNCHANGED)
+            is_suspended = suspension == DM_SUSPENSION_PENDING;
+    } while (is_suspended && first < dm_batch_size(batch));
+    return first;
+}
+
+/* A video queue and a protected batch can take no epilogue. */
+static bool goes_unmeasured(const struct submit *submit, struct dm_batch batch)
+{
+    if (dm_family_can_execute(submit->device, submit->lane->queue->family) && !dm_batch_is_protected(batch))
+        return false;
+    for (uint32_t i = 0; i < dm_batch_size(batch); i++) {
+        if (recording_at(batch, i))
+            DM_TELL(UP, submit->device, work_unmeasured, submit->device, recording_at(batch, i));
+    }
+    return true;
+}
+
+static VkResult execute_unit(struct submit *submit, struct dm_submission *submission, struct dm_batch batch,
+                             uint32_t first, uint32_t end)
+{
+    struct dm_execution *execution;
+    VkResult result = dm_execution_acquire(submit->device, submit->lane, &execution);
+    if (result != VK_SUCCESS)
+        return result;
+    dm_submission_add(submission, execution);
+
+    for (uint32_t i = first; i < end; i++) {
+        struct dm_recording *recording = recording_at(batch, i);
+        if (recording && !dm_execution_add(execution, recording))
+            return VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
+    DM_EACH_UP (feature, &submit->device->features) {
+        if (feature->work_submitted &&
+            !feature->work_submitted(submit->device, execution, *dm_batch_chain(batch)))
+            return VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
+    return dm_execution_record(submit->device, execution);
+}
+
+static VkResult wrap_units(struct submit *submit, struct dm_submission *submission, struct dm_batch batch)
+{
+    uint32_t size = dm_batch_size(batch), count = 0;
+    struct dm_batch_entry *entries = dm_arena_alloc(&submit->arena, sizeof(*entries) * 3 * size);
+    if (!entries)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+
+    for (uint32_t first = 0, end; first < size; first = end) {
+        end = end_of_unit(batch, first);
+        bool is_measured = has_recordings(batch, first, end);
+        VkResult result = is_measured ? execute_unit(submit, submission, batch, first, end) : VK_SUCCESS;
+        if (result != VK_SUCCESS)
+            return result;
+        if (is_measured && dm_execution_needs_prologue(submission->last))
+            entries[count++] = (struct dm_batch_entry){submission->last->prologue, first};
+        for (uint32_t i = first; i < end; i++)
+            entries[count++] = (struct dm_batch_entry){dm_batch_command_buffer(batch, i), i};
+        if (is_measured)
+            entries[count++] = (struct dm_batch_entry){submission->last->epilogue, end - 1};
+    }
+    return dm_batch_replace(batch, &submit->arena, entries, count) ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
+}
+
+/* Everything that can fail comes before the first batch reaches the driver. */
+static VkResult prepare(struct submit *submit)
+{
+    struct dm_device *device = submit->device;
+    submit->submissions =
+        dm_arena_alloc(&submit->arena, submit->group_count * sizeof(struct dm_submission *));
+    if (!submit->submissions || !dm_batches_copy(&submit->batches, &submit->arena))
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+
+    VkResult result = VK_SUCCESS;
+    for (uint32_t i = 0; result == VK_SUCCESS && i < submit->batches.count; i++) {
+        struct dm_batch batch = dm_batch_at(&submit->batches, i);
+        struct dm_submission **submission = &submit->submissions[i / submit->group_size];
+        if (has_recordings(batch, 0, dm_batch_size(batch)) && !goes_unmeasured(submit, batch)) {
+            if (!*submission)
+                result = dm_submission_acquire(device, submit->lane, submission);
+            if (result == VK_SUCCESS)
+                result = wrap_units(submit, *submission, batch);
+        }
+        DM_EACH (type, &submit->schedule->withheld)
+            dm_chain_remove(&submit->arena, dm_batch_chain(batch), *type);
+    }
+    return result == VK_SUCCESS && submit->arena.failed ? VK_ERROR_OUT_OF_HOST_MEMORY : result;
+}
+
+static VkResult send(struct dm_device *device, VkQueue queue, const struct dm_batches *batches,
+                     uint32_t first, uint32_t count, VkFence fence)
+{
+    return dm_device_check(
+        device, dm_batches_submit(dm_below(device, &dm_submit_feature), queue, batches, first, count, fence));
+}
+
+static VkResult launch_measured(struct submit *submit, struct dm_submission *submission, uint32_t first,
+                                VkFence fence)
+{
+    struct dm_device *device = submit->device;
+    VkQueue queue = submit->lane->queue->handle;
+    if (dm_measure_of(device)->uses_channels)
+        dm_submission_note_channels(device, submission);
+    VkResult result = dm_scheduler_admit(submit->schedule, submission);
+    if (result == VK_SUCCESS)
+        result = send(device, queue, &submit->batches, first, submit->group_size,
+                      fence ? fence : submission->fence);
+    bool is_fenced = result == VK_SUCCESS &&
+                     (!fence || send(device, queue, &submit->batches, 0, 0, submission->fence) == VK_SUCCESS);
+    dm_scheduler_submitted(submit->schedule, submission, result == VK_SUCCESS, is_fenced);
+    return result;
+}
+
+static VkResult launch(struct submit *submit, uint32_t group, VkFence fence)
+{
+    struct dm_device *device = submit->device;
+    uint32_t first = group * submit->group_size;
+    struct dm_submission *submission = submit->submissions[group];
+    submit->submissions[group] = NULL;
+
+    if (submit->schedule->can_gate)
+        dm_batch_visit_waits(dm_batch_at(&submit->batches, first), device, dm_semaphore_before_wait);
+    VkResult result = submission ? launch_measured(submit, submission, first, fence)
+                                 : send(device, submit->lane->queue->handle, &submit->batches, first,
+                                        submit->group_size, fence);
+    if (submit->schedule->can_gate && result == VK_SUCCESS)
+        dm_batch_visit_signals(dm_batch_at(&submit->batches, first), device, dm_semaphore_after_signal);
+    /* After any other error the application may assume that nothing was submitted. */
+    return result != VK_SUCCESS && group ? dm_device_check(device, VK_ERROR_DEVICE_LOST) : result;
+}
+
+static bool concerns_us(const struct dm_schedule *schedule, const struct dm_batches *batches)
+{
+    for (uint32_t i = 0; i < batches->count; i++) {
+        struct dm_batch batch = dm_batch_at(batches, i);
+        bool does = schedule->closed_gates || has_recordings(batch, 0, dm_batch_size(batch));
+        DM_EACH (type, &schedule->withheld)
+            does |= dm_chain_find(*dm_batch_chain(batch), *type) != NULL;
+        if (does)
+            return true;
+    }
+    return false;
+}
+
+static bool has_earlier_executions(const struct dm_batches *batches)
+{
+    for (uint32_t i = 0; i < batches->count; i++) {
+        struct dm_batch batch = dm_batch_at(batches, i);
+        for (uint32_t j = 0; j < dm_batch_size(batch); j++) {
+            const struct dm_recording *recording = recording_at(batch, j);
+            if (recording && recording->references > 1)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* A submit that resets slots on the host must see them read first. Any other waits for no evaluation. */
+static void harvest_earlier(const struct submit *submit)
+{
+    uint32_t backlog = submit->lane->backlog;
+    bool resets_on_host =
+        dm_family_timestamp_kind(submit->device, submit->lane->queue->family) == DM_KIND_HOST_TIMESTAMP;
+    if (backlog > WAITING_BACKLOG || (resets_on_host && has_earlier_executions(&submit->batches)))
+        dm_scheduler_settle(submit->schedule);
+    else if (!submit->schedule->harvests_unasked || backlog > HELPING_BACKLOG)
+        dm_scheduler_try_harvest(submit->schedule);
+}
+
+static VkResult submit_batches(VkQueue handle, struct dm_batches batches, VkFence fence)
+{
+    struct dm_device *device = dm_device_of(handle);
+    struct dm_schedule *schedule = dm_schedule_of(device);
+    if (!concerns_us(schedule, &batches))
+        return send(device, handle, &batches, 0, batches.count, fence);
+
+    struct submit submit = {.device = device,
+                            .schedule = schedule,
+                            .lane = &schedule->lanes.items[dm_queue_index(device, handle)],
+                            .batches = batches};
+    submit.group_size = dm_measure_of(device)->uses_channels ? 1 : batches.count;
+    submit.group_count = batches.count / submit.group_size;
+
+    dm_lock(&submit.lane->lock, DM_LOCK_QUEUE);
+    harvest_earlier(&submit);
+    VkResult result = prepare(&submit);
+    for (uint32_t group = 0; result == VK_SUCCESS && group < submit.group_count; group++)
+        result = launch(&submit, group, group + 1 == submit.group_count ? fence : VK_NULL_HANDLE);
+    for (uint32_t group = 0; submit.submissions && group < submit.group_count; group++) {
+        if (submit.submissions[group]) {
+            dm_schedule_lock(schedule);
+            dm_submission_release(device, submit.submissions[group]);
+            dm_schedule_unlock(schedule);
+        }
+    }
+    dm_unlock(&submit.lane->lock, DM_LOCK_QUEUE);
+    dm_arena_finish(&submit.arena);
+    return result;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL queue_submit(VkQueue queue, uint32_t count, const VkSubmitInfo *infos,
+                                                   VkFence fence)
+{
+    return submit_batches(queue, (struct dm_batches){false, count, infos}, fence);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL queue_submit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 *infos,
+                                                    VkFence fence)
+{
+    return submit_batches(queue, (struct dm_batches){true, count, infos}, fence);
+}
+
+static enum dm_start start(struct dm_device *device, const struct dm_device_request *request)
+{
+    struct dm_schedule *schedule = dm_schedule_of(device);
+    schedule->device = device;
+    schedule->measure = dm_measure_of(device);
+    DM_EACH (queue, &device->queues) {
+        if (!DM_PUSH(&schedule->lanes, (struct dm_lane){.queue = queue}))
+            return DM_START_OUT_OF_MEMORY;
+    }
+    return DM_START_ON;
+}
+
+static void finish(struct dm_device *device)
+{
+    free(dm_schedule_of(device)->lanes.items);
+    free(dm_schedule_of(device)->withheld.items);
+}
+
+static const struct dm_hook hooks[] = {
+    DM_HOOK(QueueSubmit, queue_submit), DM_HOOK(QueueSubmit2, queue_submit2), {0}};
+
+struct dm_feature dm_submit_feature = {
+    .device_size = sizeof(struct dm_schedule),
+    .start = start,
+    .stop = dm_scheduler_stop,
+    .finish = finish,
+    .hooks = (const struct dm_hook *const[]){hooks, NULL},
+};
