@@ -1,6 +1,6 @@
 /*
  * The capture file: a header, then blocks, all little-endian and only ever appended. One file holds one
- * device of one process. docs/capture-format.md describes it for other readers.
+ * device of one process. docs/reference/capture-format.md describes it for other readers.
  */
 #pragma once
 

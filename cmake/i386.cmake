@@ -1,4 +1,4 @@
-# A toolchain file: the 32-bit libraries on an x86-64 machine. See docs/install.md.
+# A toolchain file: the 32-bit libraries on an x86-64 machine. See docs/guides/install.md.
 # SSE arithmetic gives equations their 64-bit results, and old games align the stack to only 4 bytes.
 # The probes of CMake 3.25 drop the first flag if CFLAGS ends in -Werror.
 set(CMAKE_C_FLAGS_INIT "-Wno-psabi -m32 -msse2 -mfpmath=sse -mstackrealign")

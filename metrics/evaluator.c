@@ -112,13 +112,16 @@ static void fuse_needed(struct arrangement *arrangement, const struct dm_output 
 /* Each instruction joins the first run of its operation that is not before its operands' runs. */
 static void form_runs(const struct arrangement *arrangement, struct run *runs)
 {
+    uint32_t run_count = 0;
     DM_EACH (instruction, &arrangement->program->instructions) {
         struct cell *cell = &arrangement->cells[instruction->target];
         if (!cell->is_needed)
             continue;
         cell->run = DM_MAX(cell->operands[0]->run, DM_MAX(cell->operands[1]->run, cell->operands[2]->run));
-        while (runs[cell->run].count && runs[cell->run].operation != cell->operation)
-            cell->run++;
+        /* The search is bounded, since a stored program may be anything. */
+        for (int left = 256; runs[cell->run].count && runs[cell->run].operation != cell->operation; left--)
+            cell->run = left ? cell->run + 1 : run_count;
+        run_count = DM_MAX(run_count, cell->run + 1);
         runs[cell->run].operation = cell->operation;
         runs[cell->run].count++;
     }

@@ -1,5 +1,5 @@
 /*
- * The file that holds a stream's raw samples; docs/recordings.md describes it. After the magic and the
+ * The file that holds a stream's raw samples; docs/guides/recordings.md describes it. After the magic and the
  * version come chunks: the description first, then samples. Inside a chunk every number is LEB128.
  */
 #pragma once

@@ -9,7 +9,8 @@
 struct dm_samples_file;
 
 /* Touches no file yet. NULL when memory ran out. Thread-safe once created. */
-struct dm_samples_folder *dm_samples_folder_create(const char *directory, uint32_t vendor_id, uint32_t device_id);
+struct dm_samples_folder *dm_samples_folder_create(const char *directory, uint32_t vendor_id,
+                                                   uint32_t device_id);
 void dm_samples_folder_destroy(struct dm_samples_folder *folder);
 
 /* NULL when the source is not recorded. One thread at a time uses a file; each call accepts NULL. */

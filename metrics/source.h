@@ -50,7 +50,8 @@ struct dm_source {
     uint8_t status;         /* dm_status bits that all its values have. */
     /* The hardware delivers every input at once, so a configuration names them all. */
     bool delivers_all_inputs;
-    struct dm_samples_folder *samples_folder; /* dm_probe_add sets it, where the `save_samples` setting asks. */
+    struct dm_samples_folder
+        *samples_folder; /* dm_probe_add sets it, where the `save_samples` setting asks. */
 };
 
 /* One line of `drawmeter doctor`. */

@@ -1,6 +1,6 @@
 /*
  * A compiled table: one little-endian, position-independent image that is used where it lies.
- * Text is an offset into the strings, an equation is an index into the nodes. docs/tables.md has the
+ * Text is an offset into the strings, an equation is an index into the nodes. docs/reference/tables.md has the
  * definition format.
  */
 #pragma once

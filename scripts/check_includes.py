@@ -49,7 +49,11 @@ def reachable(graph: Graph, start: str) -> set[str]:
 
 def cycles(graph: Graph) -> set[tuple[str, ...]]:
     reach = {node: reachable(graph, node) for node in graph}
-    return {tuple(sorted(n for n in reach[node] if node in reach.get(n, ()))) for node in graph if node in reach[node]}
+    return {
+        tuple(sorted(n for n in reach[node] if node in reach.get(n, ())))
+        for node in graph
+        if node in reach[node]
+    }
 
 
 def faults(paths: list[str]) -> Iterator[str]:

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Write the counter and settings references from json/.
 
-Usage: scripts/generate_reference.py [DIRECTORY]    (default: docs/)
+Usage: scripts/generate_reference.py [DIRECTORY]    (default: docs/reference/)
 """
 
 import itertools
@@ -18,8 +18,9 @@ DOCUMENTED_TABLES = ["portable"]
 COUNTERS_INTRODUCTION = """\
 A counter has one ID everywhere. `drawmeter list` shows those that a device can supply, and
 `drawmeter list --table NAME` all of one table. Counts are unsigned 64-bit integers and ratios are 64-bit
-floats; a ratio whose divisor is 0 is 0. [The extension](extension.md) explains `status`.
-[Shaders](shaders.md), [Intel](intel.md), [Mali](mali.md) and [PMUs](pmu.md) have pages of their own."""
+floats; a ratio whose divisor is 0 is 0. [The extension](../guides/extension.md) explains `status`.
+[Shaders](../guides/shaders.md), [Intel](../guides/intel.md), [Mali](../guides/mali.md)
+and [PMUs](../guides/pmu.md) have pages of their own."""
 
 SETTINGS_INTRODUCTION = """\
 The first route that gives a value wins:
@@ -75,7 +76,7 @@ def setting_sections() -> list[str]:
 
 
 def main() -> None:
-    directory = Path(sys.argv[1]) if len(sys.argv) > 1 else ROOT / "docs"
+    directory = Path(sys.argv[1]) if len(sys.argv) > 1 else ROOT / "docs/reference"
     for name, sections in [("counters", counter_sections()), ("settings", setting_sections())]:
         (directory / f"{name}.md").write_text("\n\n".join([NOTICE, *sections]) + "\n")
 

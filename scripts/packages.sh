@@ -6,13 +6,14 @@ build_packages=(build-essential cmake ninja-build pkg-config glslang-tools libja
 demo_packages=(mesa-vulkan-drivers)
 packaging_packages=(dpkg-dev file)
 lint_packages=(clang-format clang-tidy git mypy python3 shellcheck)
+quick_test_packages=(libcmocka-dev python3 vulkan-validationlayers mesa-vulkan-drivers libegl-mesa0 libgl1-mesa-dri
+    libepoxy-dev libxcb1-dev librenderdoc-dev spirv-tools protobuf-compiler)
 test_packages=(
-    libcmocka-dev python3 vulkan-validationlayers mesa-vulkan-drivers
-    libegl-mesa0 libgl1-mesa-dri libgles2 libepoxy-dev glmark2-x11 glmark2-es2-x11 apitrace apitrace-tracers
+    "${quick_test_packages[@]}" libgles2 glmark2-x11 glmark2-es2-x11 apitrace apitrace-tracers
     chromium-common # SwiftShader
-    chromium fonts-dejavu-core protobuf-compiler spirv-tools intel-gpu-tools linux-perf vkd3d-demos ffmpeg
+    chromium fonts-dejavu-core intel-gpu-tools linux-perf vkd3d-demos ffmpeg
     renderdoccmd python3-renderdoc vulkan-tools xvfb xauth iproute2
-    mangohud gfxreconstruct librenderdoc-dev libxcb1-dev
+    mangohud gfxreconstruct
     "${packaging_packages[@]}" groff-base zsh fish
     qml-qt6 qml6-module-qtquick qml6-module-qtquick-window qml6-module-qtqml-workerscript qt6-qpa-plugins
 )

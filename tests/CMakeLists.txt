@@ -8,7 +8,7 @@ set(DRAWMETER_SWIFTSHADER /usr/lib/chromium/vk_swiftshader_icd.json CACHE FILEPA
 set(DRAWMETER_CONDA_PREFIX "" CACHE PATH "An environment with a current lavapipe, loader and validation layer")
 
 set(DRAWMETER_TEST_SHARED ${PROJECT_SOURCE_DIR}/../shared CACHE PATH
-    "Vendor files and tools that are not part of the project: data/ and tools/")
+    "Vendor files that are not part of the project: data/ and expected/")
 
 add_compile_definitions(SOURCE_DIRECTORY="${PROJECT_SOURCE_DIR}" BUILD_DIRECTORY="${PROJECT_BINARY_DIR}"
                         SHARED_DIRECTORY="${DRAWMETER_TEST_SHARED}")

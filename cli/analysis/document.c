@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "cli/text.h"
 #include "cli/command.h"
+#include "cli/text.h"
 
 enum {
     COLUMN_LIMIT = 16

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "cli/command.h"
-#include "cli/decode/oa_rows.h"
 #include "cli/decode/decoder.h"
+#include "cli/decode/oa_rows.h"
 
 enum {
     RECORD_VERSION = 1 << 16,

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/number.h"
 #include "base/thread.h"
 #include "cli/command.h"
-#include "base/number.h"
 
 static bool supplies(const struct dm_source *source, uint32_t input)
 {

@@ -6,10 +6,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "cli/command.h"
 #include "base/number.h"
-#include "metrics/selection.h"
+#include "cli/command.h"
 #include "metrics/samples_format.h"
+#include "metrics/selection.h"
 
 struct decoding {
     FILE *file;
@@ -25,6 +25,10 @@ struct decoding {
     struct dm_arena arena;
     bool is_running;
     uint64_t time;
+};
+
+enum {
+    REGISTER_LIMIT = 1 << 17 /* Far above any table's. It bounds the evaluator's memory. */
 };
 
 enum chunk_state {
@@ -97,22 +101,32 @@ static const char *take_text(struct decoding *decoding)
     return dm_cli_need(dm_arena_printf(&decoding->arena, "%.*s", (int)length, text));
 }
 
+/* The evaluator relies on each register having one origin, which follows those of its operands. */
+static uint32_t take_target(struct decoding *decoding, struct dm_program *program, uint32_t least)
+{
+    uint32_t target = take_below(decoding, program->registers.count);
+    decoding->is_damaged = decoding->is_damaged || target < least || !program->is_constant.items[target];
+    if (!decoding->is_damaged)
+        program->is_constant.items[target] = false;
+    return target;
+}
+
 static void take_program(struct decoding *decoding, struct dm_program *program)
 {
-    uint32_t registers = take_count(decoding);
-    for (uint32_t i = 0; i < registers; i++)
+    for (uint32_t left = take_count(decoding); left; left--)
         dm_cli_need_memory(DM_PUSH(&program->registers, dm_integer(take(decoding))) &&
-                           DM_PUSH(&program->status, 0));
-    for (uint32_t left = take_count(decoding); left; left--) {
-        struct dm_load load = {.target = take_below(decoding, registers)};
+                           DM_PUSH(&program->status, 0) && DM_PUSH(&program->is_constant, true));
+    decoding->is_damaged |= program->registers.count > REGISTER_LIMIT;
+    for (uint32_t left = take_count(decoding); left && !decoding->is_damaged; left--) {
+        struct dm_load load = {.target = take_target(decoding, program, 0)};
         load.input = take_below(decoding, decoding->source.input_count);
         dm_cli_need_memory(DM_PUSH(&program->loads, load));
     }
-    for (uint32_t left = take_count(decoding); left; left--) {
+    for (uint32_t left = take_count(decoding), least = 0; left && !decoding->is_damaged; left--) {
         struct dm_instruction instruction = {.operation = take_below(decoding, DM_OP_COUNT)};
-        instruction.target = take_below(decoding, registers);
+        least = instruction.target = take_target(decoding, program, least);
         for (size_t i = 0; i < DM_COUNT_OF(instruction.operands); i++)
-            instruction.operands[i] = take_below(decoding, registers);
+            instruction.operands[i] = take_below(decoding, instruction.target);
         dm_cli_need_memory(DM_PUSH(&program->instructions, instruction));
     }
 }
@@ -156,9 +170,13 @@ static void take_description(struct decoding *decoding)
     step->source = source;
     step->deltas.values =
         dm_cli_need(dm_arena_alloc(&decoding->arena, source->input_count * sizeof(uint64_t)));
-    step->deltas.status = dm_cli_need(dm_arena_alloc(&decoding->arena, source->input_count));
+    step->deltas.status =
+        dm_cli_need(dm_arena_alloc(&decoding->arena, source->input_count + DM_STATUS_PADDING));
     take_program(decoding, &step->program);
     take_columns(decoding, step);
+    if (!decoding->is_damaged)
+        step->evaluator = dm_cli_need(
+            dm_evaluator_create(&step->program, &step->deltas, step->outputs.items, step->outputs.count));
 }
 
 static void print_row(struct decoding *decoding, uint64_t duration, uint8_t status)
@@ -246,6 +264,7 @@ static bool decode(FILE *file, const char *path, struct dm_error *error)
     free(decoding.chunk.items);
     free(decoding.ids.items);
     free(decoding.step.outputs.items);
+    dm_evaluator_destroy(decoding.step.evaluator);
     dm_program_finish(&decoding.step.program);
     dm_arena_finish(&decoding.arena);
     return decoded;

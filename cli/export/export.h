@@ -3,8 +3,8 @@
 
 #include <stdio.h>
 
-#include "capture_file/reader.h"
 #include "capture_file/frame_list.h"
+#include "capture_file/reader.h"
 
 struct dm_export {
     struct dm_reader *reader;

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "cli/text.h"
 #include "cli/command.h"
+#include "cli/text.h"
 
 enum {
     VARINT = 0,

@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "cli/text.h"
+#include "base/number.h"
 #include "cli/command.h"
 #include "cli/export/export.h"
-#include "base/number.h"
+#include "cli/text.h"
 
 enum shape {
     NUMBER,

@@ -3,8 +3,8 @@
 
 #include <stdio.h>
 
-#include "cli/export/protobuf.h"
 #include "base/value.h"
+#include "cli/export/protobuf.h"
 
 /* Set `output`, and leave the rest zero. Tracks and argument names are numbered from 1. */
 struct dm_trace {

@@ -2,9 +2,9 @@
 #include <jansson.h>
 #include <string.h>
 
-#include "cli/text.h"
 #include "cli/command.h"
 #include "cli/inventory/inventory.h"
+#include "cli/text.h"
 
 static uint32_t keep_matches(struct dm_listed_device *device, const char *glob)
 {

@@ -1,8 +1,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "cli/command.h"
 #include "cli/analysis/spread.h"
+#include "cli/command.h"
 #include "cli/report/report.h"
 
 /* A side that is busy for this much of the frame sets the frame rate. */

@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/hash.h"
+#include "capture_file/files.h"
 #include "cli/command.h"
 
 enum {
@@ -34,23 +34,11 @@ struct dm_page {
     uint64_t origin; /* Of times, which JavaScript could not hold whole. */
 };
 
-/* As after `report --html a.dmc b.dmc`, with the page's name forgotten. */
-static bool is_capture(const char *path)
-{
-    struct stat about;
-    char magic[sizeof(DM_CAPTURE_MAGIC)] = "";
-    FILE *file = !stat(path, &about) && S_ISREG(about.st_mode) ? fopen(path, "rb") : NULL;
-    if (!file)
-        return false;
-    bool has_magic = fgets(magic, sizeof(magic), file) && !strcmp(magic, DM_CAPTURE_MAGIC);
-    fclose(file);
-    return has_magic;
-}
-
 struct dm_page *dm_page_create(const char *path, const struct dm_profile *profile, const struct dm_foci *foci,
                                struct dm_error *error)
 {
-    if (is_capture(path)) {
+    /* As after `report --html a.dmc b.dmc`, with the page's name forgotten. */
+    if (dm_file_is_capture(path)) {
         dm_error_set(error, "%s is a capture; give the page another name", path);
         return NULL;
     }

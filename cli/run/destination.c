@@ -9,12 +9,12 @@
 #include <unistd.h>
 
 #include "capture_file/files.h"
-#include "cli/progress.h"
+#include "capture_file/paths.h"
 #include "capture_file/reader.h"
-#include "cli/text.h"
 #include "cli/command.h"
 #include "cli/installation.h"
-#include "capture_file/paths.h"
+#include "cli/progress.h"
+#include "cli/text.h"
 
 static bool create(const char *path)
 {

@@ -1,6 +1,6 @@
 /*
  * Rewrites a SPIR-V module so that it counts the work that it executes. Words in, words out, and no
- * state between calls. docs/shader-operations.md says what counts. The new module needs
+ * state between calls. docs/reference/shader-operations.md says what counts. The new module needs
  * bufferDeviceAddress and the stage's feature for stores and atomics.
  */
 #pragma once

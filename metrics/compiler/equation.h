@@ -1,4 +1,4 @@
-/* Parses infix equations into typed nodes. docs/tables.md has the grammar. */
+/* Parses infix equations into typed nodes. docs/reference/tables.md has the grammar. */
 #pragma once
 
 #include "metrics/compiler/builder.h"

@@ -1,4 +1,4 @@
-/* Combines table definitions, as docs/tables.md gives them. These fail only when memory ran out. */
+/* Combines table definitions, as docs/reference/tables.md gives them. These fail only when memory ran out. */
 #pragma once
 
 #include <jansson.h>

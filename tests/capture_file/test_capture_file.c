@@ -9,8 +9,8 @@
 
 #include "base/hash.h"
 #include "base/thread.h"
-#include "capture_file/reader.h"
 #include "capture_file/paths.h"
+#include "capture_file/reader.h"
 #include "capture_file/writer.h"
 #include "tests/check.h"
 

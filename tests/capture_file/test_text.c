@@ -1,8 +1,8 @@
 /* Text, numbers, frame lists and file names. */
-#include "cli/text.h"
 #include "base/number.h"
 #include "capture_file/frame_list.h"
 #include "capture_file/paths.h"
+#include "cli/text.h"
 #include "tests/check.h"
 
 #define BAD "\xef\xbf\xbd"

@@ -46,7 +46,7 @@ class Test(harness.Test):
         self.home = {"XDG_DATA_HOME": self.directory / "data"}
 
     def need_data(self):
-        self.need(DATA.is_dir(), "the vendors' Mali files are not here")
+        self.need(DATA.is_dir(), "the vendors' Mali files are absent")
 
     def load(self, *files, **options):
         return self.drawmeter("import", *files, **self.home, **options)

@@ -1,6 +1,7 @@
 """The build, the installation and the sample."""
 
 import json
+import re
 import sys
 
 from harness import BUILD, LAYER, SAMPLE, SOURCE, Test, main
@@ -60,12 +61,21 @@ class DeliveryTest(Test):
         self.assertIn('bad.json: counter "gpu.time": unknown unit "nz"', message)
         self.assertFalse((self.directory / "out.c").exists())
 
+    def test_the_manuals_links_lead_somewhere(self):
+        for page in [SOURCE / "README.md", *SOURCE.glob("docs/*/*.md")]:
+            for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+                target = page.parent / path if path else page
+                self.assertTrue(target.exists(), f"{page}: {path}")
+                titles = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE) if anchor else [""]
+                anchors = [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]
+                self.assertIn(anchor, anchors, page)
+
     def test_the_generated_references_are_current(self):
         self.run_program(sys.executable, SOURCE / "scripts/generate_reference.py", self.directory)
         pages = list(self.directory.iterdir())
         self.assertTrue(pages)
         for page in pages:
-            self.assertEqual(page.read_text(), (SOURCE / "docs" / page.name).read_text())
+            self.assertEqual(page.read_text(), (SOURCE / "docs/reference" / page.name).read_text())
 
 
 if __name__ == "__main__":

@@ -7,12 +7,12 @@ import shutil
 from pathlib import Path
 
 import mali_support as mali
-from harness import BUILD, DRAWMETER, SHARED, main
+import renderdoc_client as renderdoc
+from harness import BUILD, DRAWMETER, main
 
 PROGRAM = BUILD / "tests/gl/gl_program"
 LIBRARY = BUILD / "lib/libdrawmeter_gl.so"
 PIGLIT = Path("/usr/lib/x86_64-linux-gnu/piglit/bin")
-RENDERDOC = SHARED / "tools/renderdoc_counters.sh"
 XVFB = ["xvfb-run", "-a", "-s", "-noreset -screen 0 640x480x24"]
 SOFTWARE = {"LIBGL_ALWAYS_SOFTWARE": "1"}
 ZINK = {**SOFTWARE, "MESA_LOADER_DRIVER_OVERRIDE": "zink"}
@@ -101,12 +101,10 @@ class GlTest(mali.Test):
         self.assertTrue(counts)
 
     def test_renderdoc_lists_our_counters(self):
-        self.need_programs("renderdoccmd", "glmark2-es2", RENDERDOC)
         scene = ["glmark2-es2", "-s", "64x64", "-b", "texture:duration=60"]
-        self.run_program("sh", RENDERDOC, "-o", "gl.rdc", *scene, **SOFTWARE)
+        kept = renderdoc.capture(self, *scene, **SOFTWARE)
         ours = {"LD_PRELOAD": LIBRARY, "DRAWMETER_GL_VENDOR": "Intel", **SOFTWARE}
-        lines = self.run_program("sh", RENDERDOC, "-r", "gl.rdc", **ours).stdout
-        self.assertRegex(lines, r"value\t\d+\tglDrawArrays.*\t2\d{6}\tcmd.draws\t1\n")
+        self.assertEqual({draw["cmd.draws"] for draw in renderdoc.replay(self, kept, **ours)}, {1})
 
     def test_piglit(self):
         self.need(PIGLIT.is_dir(), "piglit is not installed; it is large")

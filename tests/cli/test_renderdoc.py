@@ -1,12 +1,10 @@
 """RenderDoc's built-in counters come from a replay of their own, so they are an oracle for ours."""
 
-import collections
-import shutil
 from pathlib import Path
 
-from harness import LAYER, SHARED, SOURCE, Test, main
+import renderdoc_client as renderdoc
+from harness import LAYER, SOURCE, Test, main
 
-SCRIPT = SHARED / "tools/renderdoc_counters.sh"
 QML = Path("/usr/lib/qt6/bin/qml")
 INTERPOLATED, SHARED_WITH_OTHERS = 2, 16
 SAME = {
@@ -21,17 +19,11 @@ SAME = {
 class RenderDocTest(Test):
     def compare(self, *program, draws, **environment):
         self.need_plain_build()
-        self.need(
-            SCRIPT.exists() and shutil.which("renderdoccmd"), "RenderDoc or its driver script is absent"
-        )
-        self.need(shutil.which(program[0]), f"{program[0]} is not installed")
-        output = self.run_program("sh", SCRIPT, "-k", "15", *program, **LAYER, **environment).stdout
-        events = collections.defaultdict(dict)
-        for kind, event, action, _, name, value in (line.split("\t") for line in output.splitlines()):
-            if kind == "value" and "Draw" in action:
-                events[event][name] = value
+        events = renderdoc.replay(self, renderdoc.capture(self, *program, **LAYER, **environment), **LAYER)
         self.assertGreaterEqual(len(events), draws)
-        for values in events.values():
+        for values in events:
+            # Pipeline, Commands and Derived, beside RenderDoc's own.
+            self.assertGreaterEqual(len([name for name in values if "." in name]), 15)
             # RenderDoc selects every counter, and sampled ones are among them.
             self.assertIn("cpu.time", values)
             self.assertEqual(int(values["status"]) & ~(INTERPOLATED | SHARED_WITH_OTHERS), 0)

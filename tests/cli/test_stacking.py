@@ -3,10 +3,10 @@
 import csv
 import json
 import re
-import subprocess
 from pathlib import Path
 
-from harness import BUILD, LAYER, SOURCE, Test, main
+import renderdoc_client as renderdoc
+from harness import BUILD, LAYER, Test, main
 
 PROGRAM = BUILD / "tests/stacking/stacked_program"
 SYSTEM = Path("/usr/share/vulkan")
@@ -30,19 +30,9 @@ RECORDING = "gfxrecon_capture.gfxr"
 OURS_LAST = f"{SYSTEM}/explicit_layer.d:{BUILD}/share/vulkan/explicit_layer.d"
 
 
-def private_network():
-    """RenderDoc listens on every interface, so it gets none where the system allows that."""
-    command = ["unshare", "--map-root-user", "--net"]
-    return (
-        command
-        if subprocess.run([*command, "true"], capture_output=True, check=False).returncode == 0
-        else []
-    )
-
-
 class StackingTest(Test):
     def on_screen(self, *command, **environment):
-        return self.run_program(*private_network(), "xvfb-run", "-a", *command, **environment)
+        return self.run_program(*renderdoc.private_screen(), *command, **environment)
 
     def run_stacked(self, peer, we_are_above, mode, warnings=(), **environment):
         """Returns how many pixels the peer drew. Implicit layers lie above explicit ones."""
@@ -93,8 +83,8 @@ class StackingTest(Test):
 
     def check_renderdoc_replay(self, environment):
         (capture,) = self.directory.glob("frame*.rdc")
-        replay = ["/usr/bin/python3", SOURCE / "tests/stacking/replay_renderdoc.py", capture]
-        self.assertEqual([int(n) for n in self.on_screen(*replay, **environment).stdout.split()], SAMPLES)
+        draws = renderdoc.replay(self, capture, **environment)
+        self.assertEqual([draw["Samples Passed"] for draw in draws], SAMPLES)
         capture.unlink()
 
     def check_gfxreconstruct_replay(self, environment):

@@ -40,7 +40,9 @@ class TopTest(Test):
             "trees Draw 3 3.00 ms 1.50k 2",
         ]
         self.assertEqual(self.lines(capture), expected)
-        self.assertEqual(self.lines(capture, "--counters", "ia.*")[4:], ["trees Draw 3 1.50k", "sky Draw 1 6"])
+        self.assertEqual(
+            self.lines(capture, "--counters", "ia.*")[4:], ["trees Draw 3 1.50k", "sky Draw 1 6"]
+        )
         self.assertIn('"fs.*"', self.drawmeter("top", "--counters", "fs.*", "game.dmc", status=2).stderr)
 
     def test_a_rotating_counter_is_divided_by_its_own_frames(self):

@@ -85,7 +85,6 @@ static bool read_latches(const struct dm_chunk *chunk, uint64_t *words)
 static void close_trio(struct dm_slot_kind *kind)
 {
     dm_block_release(kind->device, ((struct trio *)kind)->multiplexer);
-    free(kind);
 }
 
 static struct dm_slot_kind *open_trio(struct dm_snapshot_source *source, struct dm_device *device)

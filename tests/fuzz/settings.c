@@ -31,7 +31,8 @@ static void check(const struct dm_settings *settings)
 
     struct dm_frame_list frames = {0};
     struct dm_error error = {""};
-    PROMISE(dm_frame_list_parse(&frames, dm_setting_text(settings, DM_SETTING_FRAMES), &error) || *error.message);
+    PROMISE(dm_frame_list_parse(&frames, dm_setting_text(settings, DM_SETTING_FRAMES), &error) ||
+            *error.message);
     for (uint32_t i = 0; i < frames.count; i++)
         PROMISE(dm_frame_list_has(&frames, frames.ranges[i].first) &&
                 !dm_frame_list_is_past(&frames, frames.ranges[i].last));

@@ -146,8 +146,11 @@ VkPipelineLayout rig_layout(const struct rig *rig, VkShaderStageFlags stages, ui
 
 void rig_init(struct rig *rig, struct app *app, const char *globs)
 {
-    skip_unless(!globs || app_lists(app, "cs.alu_ops"),
-                "this driver has no bufferDeviceAddress in this Vulkan version");
+    bool has_addresses =
+        DM_MIN(app->properties.apiVersion,
+               app->options.api_version ? app->options.api_version : UINT32_MAX) >= VK_API_VERSION_1_2 ||
+        app_has_extension(app, VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
+    skip_unless(!globs || has_addresses, "this driver has no bufferDeviceAddress in this Vulkan version");
     app_start_device(app);
     rig->app = app;
     rig->scene.size = rig->scene.size ? rig->scene.size : RIG_SIZE;

@@ -76,7 +76,8 @@ static void tessellation_and_geometry_stages_are_counted(void **state)
     struct app *app = *state;
     struct scene scene = {0};
     app_start(app, (struct options){0});
-    skip_unless(app_lists(app, "tcs.patches") && app_lists(app, "gs.primitives"),
+    skip_unless(app->features.pipelineStatisticsQuery && app->features.tessellationShader &&
+                    app->features.geometryShader,
                 "the driver lacks these stages");
     scene_init(&scene, app);
     scene.pipeline = scene_pipeline(&scene, TESSELLATED_AND_DOUBLED, 0);
@@ -208,7 +209,12 @@ static void vertex_and_mesh_draws_share_a_query(void **state)
     struct app *app = *state;
     struct scene scene = {0};
     app_start_instance(app, (struct options){.mesh = true});
-    skip_unless(app_lists(app, "mesh.invocations"), "the driver has no mesh shader queries");
+    VkPhysicalDeviceMeshShaderFeaturesEXT offered = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT};
+    if (app_has_extension(app, VK_EXT_MESH_SHADER_EXTENSION_NAME))
+        vkGetPhysicalDeviceFeatures2(
+            app->gpu, &(VkPhysicalDeviceFeatures2){VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &offered});
+    skip_unless(offered.meshShaderQueries, "the driver has no mesh shader queries");
     app_start_device(app);
     scene_init(&scene, app);
     VkPipeline mesh = scene_pipeline(&scene, MESH_SHADER, 0);

@@ -115,8 +115,10 @@ static void the_implicit_layer_is_off_unless_asked_for(void **state)
 {
     struct app *app = *state;
     app_start_instance(app, (struct options){.activation = NO_LAYER});
-    skip_unless(!app_has_extension(app, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME),
-                "the driver has the extension itself");
+    skip_unless(app->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU ||
+                    app->properties.vendorID == 0x10de /* NVIDIA */,
+                "the driver may have the extension itself");
+    assert_false(app_has_extension(app, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME));
     app_stop(app);
     setenv("DRAWMETER_DISABLE", "1", 1);
     app_start_instance(app, (struct options){.activation = IMPLICIT_LAYER});

@@ -204,7 +204,8 @@ static struct result measure_stream(struct app *app, struct pool *pool)
 {
     struct scene scene = {0};
     start(app, &scene, (struct options){0});
-    skip_unless(app_lists(app, "ticker.ticks"), "the driver has no calibrated timestamps");
+    skip_unless(app_has_extension(app, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME),
+                "the driver has no calibrated timestamps");
     *pool = pool_create(app, "status gpu.time ticker.ticks", 1);
     VkFence fence = fence_create(app);
     submit(app, scene_record_dispatch(&scene, pool, 0, 4000), (struct submit){.fence = fence});

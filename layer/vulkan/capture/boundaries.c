@@ -94,21 +94,18 @@ static VkResult submit(VkQueue queue, struct dm_batches batches, VkFence fence)
     return VK_SUCCESS;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL queue_submit(VkQueue queue, uint32_t count, const VkSubmitInfo *infos,
-                                                   VkFence fence)
+static VkResult queue_submit(VkQueue queue, uint32_t count, const VkSubmitInfo *infos, VkFence fence)
 {
     return submit(queue, (struct dm_batches){false, count, infos}, fence);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL queue_submit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 *infos,
-                                                    VkFence fence)
+static VkResult queue_submit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 *infos, VkFence fence)
 {
     return submit(queue, (struct dm_batches){true, count, infos}, fence);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL create_swapchain(VkDevice owner, const VkSwapchainCreateInfoKHR *info,
-                                                       const VkAllocationCallbacks *allocator,
-                                                       VkSwapchainKHR *handle)
+static VkResult create_swapchain(VkDevice owner, const VkSwapchainCreateInfoKHR *info,
+                                 const VkAllocationCallbacks *allocator, VkSwapchainKHR *handle)
 {
     struct dm_device *device = dm_device_of(owner);
     struct dm_capture *capture = dm_capture_of(device);
@@ -118,7 +115,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_swapchain(VkDevice owner, const VkS
     return dm_below(device, &dm_capture_feature)->CreateSwapchainKHR(owner, info, allocator, handle);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL present(VkQueue queue, const VkPresentInfoKHR *info)
+static VkResult present(VkQueue queue, const VkPresentInfoKHR *info)
 {
     struct dm_device *device = dm_device_of(queue);
     struct dm_capture *capture = dm_capture_of(device);
@@ -138,7 +135,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL present(VkQueue queue, const VkPresentInfo
 }
 
 #define TIMED(hook, name, total, parameters, arguments) \
-    static VKAPI_ATTR VkResult VKAPI_CALL hook parameters \
+    static VkResult hook parameters \
     { \
         struct dm_device *device = dm_device_of(handle); \
         uint64_t began = dm_now(); \

@@ -13,13 +13,13 @@ static const struct dm_device *mark_label(VkCommandBuffer handle, const char *te
     return dm_device_of(handle);
 }
 
-static VKAPI_ATTR void VKAPI_CALL begin_label(VkCommandBuffer handle, const VkDebugUtilsLabelEXT *label)
+static void begin_label(VkCommandBuffer handle, const VkDebugUtilsLabelEXT *label)
 {
     mark_label(handle, label->pLabelName ? label->pLabelName : "")
         ->instance->next.CmdBeginDebugUtilsLabelEXT(handle, label);
 }
 
-static VKAPI_ATTR void VKAPI_CALL end_label(VkCommandBuffer handle)
+static void end_label(VkCommandBuffer handle)
 {
     mark_label(handle, NULL)->instance->next.CmdEndDebugUtilsLabelEXT(handle);
 }
@@ -38,13 +38,13 @@ static const struct dm_instance_functions *mark_queue_label(VkQueue handle, cons
     return &device->instance->next;
 }
 
-static VKAPI_ATTR void VKAPI_CALL begin_queue_label(VkQueue handle, const VkDebugUtilsLabelEXT *label)
+static void begin_queue_label(VkQueue handle, const VkDebugUtilsLabelEXT *label)
 {
     mark_queue_label(handle, label->pLabelName ? label->pLabelName : "")
         ->QueueBeginDebugUtilsLabelEXT(handle, label);
 }
 
-static VKAPI_ATTR void VKAPI_CALL end_queue_label(VkQueue handle)
+static void end_queue_label(VkQueue handle)
 {
     mark_queue_label(handle, NULL)->QueueEndDebugUtilsLabelEXT(handle);
 }
@@ -65,7 +65,7 @@ static void give_name(const struct dm_device *device, VkObjectType type, uint64_
         dm_marker_of(buffer)->marks->name = dm_name_of(device, object);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL set_name(VkDevice handle, const VkDebugUtilsObjectNameInfoEXT *info)
+static VkResult set_name(VkDevice handle, const VkDebugUtilsObjectNameInfoEXT *info)
 {
     struct dm_device *device = dm_device_of(handle);
     give_name(device, info->objectType, info->objectHandle, info->pObjectName);
@@ -81,21 +81,19 @@ const struct dm_hook dm_debug_utils_hooks[] = {
     {0},
 };
 
-static VKAPI_ATTR void VKAPI_CALL begin_marker(VkCommandBuffer handle,
-                                               const VkDebugMarkerMarkerInfoEXT *marker)
+static void begin_marker(VkCommandBuffer handle, const VkDebugMarkerMarkerInfoEXT *marker)
 {
     mark_label(handle, marker->pMarkerName ? marker->pMarkerName : "")
         ->next.CmdDebugMarkerBeginEXT(handle, marker);
 }
 
-static VKAPI_ATTR void VKAPI_CALL end_marker(VkCommandBuffer handle)
+static void end_marker(VkCommandBuffer handle)
 {
     mark_label(handle, NULL)->next.CmdDebugMarkerEndEXT(handle);
 }
 
 /* The two enumerations agree on Vulkan 1.0's objects, and only those are shown. */
-static VKAPI_ATTR VkResult VKAPI_CALL set_marker_name(VkDevice handle,
-                                                      const VkDebugMarkerObjectNameInfoEXT *info)
+static VkResult set_marker_name(VkDevice handle, const VkDebugMarkerObjectNameInfoEXT *info)
 {
     struct dm_device *device = dm_device_of(handle);
     give_name(device, (VkObjectType)info->objectType, info->object, info->pObjectName);

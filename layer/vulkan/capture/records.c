@@ -448,8 +448,8 @@ void dm_records_harvested(struct dm_reading *reading)
         start_clock(&walk, execution);
 
     records->label_is_current = false;
-    DM_EACH_PRIMARY(part, execution)
-    visit_part(&walk, part);
+    DM_EACH_PRIMARY (part, execution)
+        visit_part(&walk, part);
     if (!walk.is_captured)
         return;
 

@@ -13,8 +13,8 @@ static void offer(VkExtensionProperties extension, VkExtensionProperties *proper
     ++*total;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL enumerate_extensions(VkPhysicalDevice handle, const char *layer,
-                                                           uint32_t *count, VkExtensionProperties *properties)
+static VkResult enumerate_extensions(VkPhysicalDevice handle, const char *layer, uint32_t *count,
+                                     VkExtensionProperties *properties)
 {
     const struct dm_instance *instance = dm_instance_of(handle);
     bool is_our_layer =
@@ -28,8 +28,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL enumerate_extensions(VkPhysicalDevice hand
     if (result == VK_SUCCESS) {
         for (uint32_t i = 0; i < below_count; i++)
             offer(below[i], properties, room, &total);
-        DM_EACH_DOWN(feature, &instance->features)
-        {
+        DM_EACH_DOWN (feature, &instance->features) {
             VkExtensionProperties ours = {.specVersion = 1};
             if (!feature->extension || dm_extensions_include(below, below_count, feature->extension))
                 continue;
@@ -45,8 +44,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL enumerate_extensions(VkPhysicalDevice hand
 
 static const struct dm_answer *find_answer(const struct dm_instance *instance, VkStructureType type)
 {
-    DM_EACH_UP(feature, &instance->features)
-    {
+    DM_EACH_UP (feature, &instance->features) {
         for (const struct dm_answer *answer = feature->answers; answer && answer->fill; answer++) {
             if (answer->type == type)
                 return answer;
@@ -72,7 +70,7 @@ static void ask(VkPhysicalDevice handle, VkBaseOutStructure *head, PFN_vkVoidFun
 }
 
 #define ASK(name, Structure) \
-    static VKAPI_ATTR void VKAPI_CALL ask_##name(VkPhysicalDevice handle, Structure *head) \
+    static void ask_##name(VkPhysicalDevice handle, Structure *head) \
     { \
         ask(handle, (VkBaseOutStructure *)head, \
             (PFN_vkVoidFunction)dm_instance_of(handle)->next.GetPhysicalDevice##name); \

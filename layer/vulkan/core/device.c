@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "base/thread.h"
 #include "layer/vulkan/core/chain.h"
-#include "layer/vulkan/core/host_memory.h"
+#include "layer/vulkan/core/memory.h"
 
 static struct dm_map devices;
 
@@ -25,8 +25,8 @@ static PFN_vkVoidFunction hook_over(struct dm_device *device, const struct dm_fe
 PFN_vkVoidFunction dm_device_function(struct dm_device *device, const char *name)
 {
     PFN_vkVoidFunction function = device->next.GetDeviceProcAddr(device->handle, name);
-    DM_EACH_UP(feature, &device->features)
-    function = hook_over(device, feature, name, function);
+    DM_EACH_UP (feature, &device->features)
+        function = hook_over(device, feature, name, function);
     return function;
 }
 
@@ -85,8 +85,7 @@ static bool start_features(struct dm_device *device, const struct dm_device_requ
             return false;
     }
     struct dm_device_functions top = device->next;
-    DM_EACH_UP(feature, &device->instance->features)
-    {
+    DM_EACH_UP (feature, &device->instance->features) {
         if (!feature->start)
             continue;
         device->below[feature->place] = top;
@@ -109,8 +108,8 @@ static bool start_features(struct dm_device *device, const struct dm_device_requ
 static void destroy(struct dm_device *device, const VkAllocationCallbacks *allocator)
 {
     DM_TELL(UP, device, stop, device);
-    DM_EACH_DOWN(feature, &device->features)
-    finish_feature(device, feature);
+    DM_EACH_DOWN (feature, &device->features)
+        finish_feature(device, feature);
     dm_readback_heap_finish(device);
     if (device->handle)
         ((PFN_vkDestroyDevice)device->next.GetDeviceProcAddr(device->handle, "vkDestroyDevice"))(
@@ -120,7 +119,7 @@ static void destroy(struct dm_device *device, const VkAllocationCallbacks *alloc
     free(device);
 }
 
-VKAPI_ATTR void VKAPI_CALL dm_device_destroy(VkDevice handle, const VkAllocationCallbacks *allocator)
+void dm_device_destroy(VkDevice handle, const VkAllocationCallbacks *allocator)
 {
     if (handle)
         destroy((void *)dm_map_remove(&devices, DM_DISPATCH_KEY(handle)), allocator);
@@ -130,13 +129,12 @@ static VkResult make_request(struct dm_device *device, VkPhysicalDevice physical
                              struct dm_device_request *request)
 {
     bool is_wanted = false;
-    DM_EACH_UP(feature, &device->instance->features)
-    is_wanted |= feature->takes_every_device ||
-                 (feature->extension && dm_enables_extension(request->original, feature->extension));
+    DM_EACH_UP (feature, &device->instance->features)
+        is_wanted |= feature->takes_every_device ||
+                     (feature->extension && dm_enables_extension(request->original, feature->extension));
     VkResult result = is_wanted ? dm_gpu_get(physical, &device->gpu) : VK_SUCCESS;
     request->gpu = device->gpu;
-    DM_EACH_DOWN(feature, &device->instance->features)
-    {
+    DM_EACH_DOWN (feature, &device->instance->features) {
         if (device->gpu && result == VK_SUCCESS && feature->request)
             result = feature->request(request);
         /* Some drivers refuse a structure of features whose extension they lack. */
@@ -144,7 +142,7 @@ static VkResult make_request(struct dm_device *device, VkPhysicalDevice physical
              answer++)
             dm_chain_remove(&request->arena, &request->info.pNext, answer->type);
     }
-    device->imports_memory = device->gpu && dm_host_memory_request(request);
+    device->imports_memory = device->gpu && dm_memory_request(request);
     return result == VK_SUCCESS && is_wanted && request->arena.failed ? VK_ERROR_OUT_OF_HOST_MEMORY : result;
 }
 

@@ -20,7 +20,7 @@ struct dm_device {
     struct dm_writer
         *writer; /* The capture file, to which any feature may add until it is stopped. Or NULL. */
     uint64_t wait_limit;
-    bool imports_memory; /* See host_memory.h. */
+    bool imports_memory; /* See memory.h. */
     _Atomic bool has_unknown_commands, is_lost;
     DM_ARRAY(struct dm_queue) queues;
     DM_ARRAY(uint32_t) families; /* Those that it has queues of. */
@@ -36,7 +36,7 @@ struct dm_device {
 VkResult dm_device_create(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
                           const VkAllocationCallbacks *allocator, VkDevice *handle, VkLayerDeviceLink link,
                           PFN_vkSetDeviceLoaderData set_loader_data);
-VKAPI_ATTR void VKAPI_CALL dm_device_destroy(VkDevice handle, const VkAllocationCallbacks *allocator);
+void dm_device_destroy(VkDevice handle, const VkAllocationCallbacks *allocator);
 /* By a VkDevice, a VkQueue or a VkCommandBuffer. */
 struct dm_device *dm_device_of(const void *handle);
 /* What the application gets for a name: the uppermost hook, else the next layer's function. */

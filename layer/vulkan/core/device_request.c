@@ -43,3 +43,44 @@ bool dm_enables_extension(const VkDeviceCreateInfo *info, const char *name)
 {
     return dm_names_include(info->ppEnabledExtensionNames, info->enabledExtensionCount, name);
 }
+
+/* They go in pEnabledFeatures or in the chain, never both (VUID-VkDeviceCreateInfo-pNext-00373). */
+VkPhysicalDeviceFeatures *dm_device_request_features(struct dm_device_request *request)
+{
+    VkDeviceCreateInfo *info = &request->info;
+    if (dm_chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2)) {
+        VkPhysicalDeviceFeatures2 *chained =
+            dm_chain_edit(&request->arena, &info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
+        return chained ? &chained->features : NULL;
+    }
+    VkPhysicalDeviceFeatures *features = dm_arena_alloc(&request->arena, sizeof(*features));
+    if (features && info->pEnabledFeatures)
+        *features = *info->pEnabledFeatures;
+    info->pEnabledFeatures = features;
+    return features;
+}
+
+bool dm_feature_is_on(const void *chain, VkStructureType type, size_t offset)
+{
+    const char *structure = dm_chain_find(chain, type);
+    return structure && *(const VkBool32 *)(structure + offset);
+}
+
+void dm_device_request_enable(struct dm_device_request *request, size_t core_offset, VkStructureType type,
+                              size_t offset)
+{
+    const void **chain = &request->info.pNext;
+    if (dm_chain_find(*chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES)) {
+        type = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES;
+        offset = core_offset;
+    }
+    VkBaseInStructure *structure = NULL;
+    if (dm_chain_find(*chain, type)) {
+        structure = dm_chain_edit(&request->arena, chain, type);
+    } else if ((structure = dm_arena_alloc(&request->arena, dm_structure_size(type)))) {
+        *structure = (VkBaseInStructure){type, *chain};
+        *chain = structure;
+    }
+    if (structure)
+        *(VkBool32 *)((char *)structure + offset) = VK_TRUE;
+}

@@ -5,8 +5,8 @@
 #include "layer/vulkan/core/answers.h"
 #include "layer/vulkan/core/device.h"
 
-static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_proc_addr(VkInstance handle, const char *name);
-static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_proc_addr(VkDevice handle, const char *name);
+static PFN_vkVoidFunction get_instance_proc_addr(VkInstance handle, const char *name);
+static PFN_vkVoidFunction get_device_proc_addr(VkDevice handle, const char *name);
 
 __attribute__((constructor)) static void number_features(void)
 {
@@ -33,16 +33,15 @@ static void *find_loader_info(const void *chain, VkStructureType type, VkLayerFu
     } \
     (node)->u.pLayerInfo = (ours)->pNext
 
-/* See host_memory.h. */
+/* See memory.h. */
 static bool guards_memory(PFN_vkGetInstanceProcAddr function)
 {
     Dl_info library;
     return dladdr((void *)function, &library) && strstr(library.dli_fname, "VkLayer_gfxreconstruct");
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo *info,
-                                                      const VkAllocationCallbacks *allocator,
-                                                      VkInstance *handle)
+static VkResult create_instance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator,
+                                VkInstance *handle)
 {
     VkLayerInstanceCreateInfo *links =
         find_loader_info(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO, VK_LAYER_LINK_INFO);
@@ -57,14 +56,14 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo
                               has_memory_guard_below);
 }
 
-static VKAPI_ATTR void VKAPI_CALL destroy_instance(VkInstance handle, const VkAllocationCallbacks *allocator)
+static void destroy_instance(VkInstance handle, const VkAllocationCallbacks *allocator)
 {
     dm_gpus_finish(dm_instance_of(handle));
     dm_instance_destroy(handle, allocator);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
-                                                    const VkAllocationCallbacks *allocator, VkDevice *handle)
+static VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
+                              const VkAllocationCallbacks *allocator, VkDevice *handle)
 {
     const VkStructureType type = VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO;
     VkLayerDeviceCreateInfo *links = find_loader_info(info->pNext, type, VK_LAYER_LINK_INFO);
@@ -90,7 +89,7 @@ static const struct dm_hook instance_hooks[] = {
     {0},
 };
 
-static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_proc_addr(VkInstance handle, const char *name)
+static PFN_vkVoidFunction get_instance_proc_addr(VkInstance handle, const char *name)
 {
     const struct dm_hook *hook =
         dm_hook_find((const struct dm_hook *[]){instance_hooks, device_hooks, dm_answer_hooks, NULL}, name);
@@ -103,13 +102,13 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_proc_addr(VkInstanc
     return hook && next ? hook->function : next;
 }
 
-static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_proc_addr(VkDevice handle, const char *name)
+static PFN_vkVoidFunction get_device_proc_addr(VkDevice handle, const char *name)
 {
     const struct dm_hook *hook = dm_hook_find((const struct dm_hook *[]){device_hooks, NULL}, name);
     return hook ? hook->function : dm_device_function(dm_device_of(handle), name);
 }
 
-__attribute__((visibility("default"))) VKAPI_ATTR VkResult VKAPI_CALL
+__attribute__((visibility("default"))) VkResult
 vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
 {
     if (pVersionStruct->loaderLayerInterfaceVersion < 2)

@@ -146,8 +146,7 @@ static VkResult create_gpu(struct dm_instance *instance, VkPhysicalDevice handle
         read_capabilities(gpu);
         result = read_families(gpu);
     }
-    DM_EACH_UP(feature, &instance->features)
-    {
+    DM_EACH_UP (feature, &instance->features) {
         if (result == VK_SUCCESS && feature->probe)
             result = feature->probe(gpu);
     }

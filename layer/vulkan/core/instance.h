@@ -11,7 +11,7 @@ struct dm_instance {
     VkInstanceCreateInfo *request; /* As it will go down. Only while features join. */
     uint32_t api_version;
     bool has_properties2_extension;
-    bool has_memory_guard_below; /* See host_memory.h. */
+    bool has_memory_guard_below; /* See memory.h. */
     struct dm_settings settings;
     struct dm_feature_set features;
     struct dm_map gpus;

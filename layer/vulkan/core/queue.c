@@ -17,14 +17,14 @@ static void note_handle(struct dm_device *device, VkDeviceQueueCreateFlags flags
     }
 }
 
-static VKAPI_ATTR void VKAPI_CALL get_queue(VkDevice owner, uint32_t family, uint32_t index, VkQueue *handle)
+static void get_queue(VkDevice owner, uint32_t family, uint32_t index, VkQueue *handle)
 {
     struct dm_device *device = dm_device_of(owner);
     device->next.GetDeviceQueue(owner, family, index, handle);
     note_handle(device, 0, family, index, *handle);
 }
 
-static VKAPI_ATTR void VKAPI_CALL get_queue2(VkDevice owner, const VkDeviceQueueInfo2 *info, VkQueue *handle)
+static void get_queue2(VkDevice owner, const VkDeviceQueueInfo2 *info, VkQueue *handle)
 {
     struct dm_device *device = dm_device_of(owner);
     device->next.GetDeviceQueue2(owner, info, handle);

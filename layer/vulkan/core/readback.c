@@ -1,7 +1,7 @@
 #include "layer/vulkan/core/readback.h"
 
 #include "layer/vulkan/core/device.h"
-#include "layer/vulkan/core/host_memory.h"
+#include "layer/vulkan/core/memory.h"
 
 /* Small blocks share a slab, since drivers may allow as few as 4,096 allocations. */
 enum {
@@ -12,67 +12,13 @@ enum {
 
 struct dm_slab {
     struct dm_slab *next;
-    VkBuffer buffer;
-    VkDeviceMemory memory;
-    void *imported_pages;
+    struct dm_buffer buffer;
     struct dm_block blocks[];
 };
 
-/* Every buffer can live in coherent memory. Reading uncached memory is many times slower. */
-static uint32_t choose_memory_type(const struct dm_gpu *gpu, uint32_t allowed)
-{
-    const VkMemoryPropertyFlags coherent =
-        VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-    uint32_t type = 0;
-    if (!dm_gpu_find_memory_type(gpu, allowed, coherent | VK_MEMORY_PROPERTY_HOST_CACHED_BIT, &type))
-        dm_gpu_find_memory_type(gpu, allowed, coherent, &type);
-    return type;
-}
-
-static VkResult map_slab(struct dm_device *device, struct dm_slab *slab, VkDeviceSize size, void **bytes)
-{
-    VkBufferCreateInfo buffer_info = {
-        .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-        .pNext = device->imports_memory ? &dm_importing_buffer : NULL,
-        .size = size,
-        .usage = VK_BUFFER_USAGE_TRANSFER_DST_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT,
-        .sharingMode = device->families.count > 1 ? VK_SHARING_MODE_CONCURRENT : VK_SHARING_MODE_EXCLUSIVE,
-        .queueFamilyIndexCount = device->families.count,
-        .pQueueFamilyIndices = device->families.items,
-    };
-    VkBuffer buffer;
-    VkResult result = device->next.CreateBuffer(device->handle, &buffer_info, NULL, &buffer);
-    if (result != VK_SUCCESS)
-        return result;
-    slab->buffer = buffer;
-    if (device->imports_memory) {
-        result = dm_host_memory_import(device, buffer, NULL, &slab->memory, &slab->imported_pages);
-        *bytes = slab->imported_pages;
-        return result;
-    }
-
-    VkMemoryRequirements needs;
-    device->next.GetBufferMemoryRequirements(device->handle, buffer, &needs);
-    VkMemoryAllocateInfo memory_info = {
-        .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-        .allocationSize = needs.size,
-        .memoryTypeIndex = choose_memory_type(device->gpu, needs.memoryTypeBits),
-    };
-    VkDeviceMemory memory;
-    result = device->next.AllocateMemory(device->handle, &memory_info, NULL, &memory);
-    if (result != VK_SUCCESS)
-        return result;
-    slab->memory = memory;
-
-    result = device->next.BindBufferMemory(device->handle, buffer, memory, 0);
-    return result == VK_SUCCESS ? dm_host_memory_map(device, memory, bytes) : result;
-}
-
 static void destroy_slab(struct dm_device *device, struct dm_slab *slab)
 {
-    device->next.DestroyBuffer(device->handle, slab->buffer, NULL);
-    device->next.FreeMemory(device->handle, slab->memory, NULL);
-    free(slab->imported_pages);
+    dm_buffer_finish(&slab->buffer, device);
     free(slab);
 }
 
@@ -82,8 +28,7 @@ static VkResult add_slab(struct dm_device *device, unsigned order)
     struct dm_slab *slab = calloc(1, sizeof(*slab) + count * sizeof(slab->blocks[0]));
     if (!slab)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
-    void *bytes;
-    VkResult result = map_slab(device, slab, (VkDeviceSize)count << order, &bytes);
+    VkResult result = dm_buffer_init(&slab->buffer, device, (VkDeviceSize)count << order, DM_BUFFER_MAPPED);
     if (result != VK_SUCCESS) {
         destroy_slab(device, slab);
         /* The commands that need a block have no other way to say that memory is short. */
@@ -95,8 +40,8 @@ static VkResult add_slab(struct dm_device *device, unsigned order)
     heap->slabs = slab;
     while (count--) {
         size_t offset = count << order;
-        slab->blocks[count] =
-            (struct dm_block){slab->buffer, offset, (char *)bytes + offset, order, heap->idle[order]};
+        slab->blocks[count] = (struct dm_block){
+            slab->buffer.buffer, offset, (char *)slab->buffer.bytes + offset, order, heap->idle[order]};
         heap->idle[order] = &slab->blocks[count];
     }
     return VK_SUCCESS;

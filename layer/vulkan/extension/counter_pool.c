@@ -102,8 +102,8 @@ static VkResult create_handle(struct dm_counter_pool *pool, const VkQueryPoolCre
     return holder ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL create_pool(VkDevice owner, const VkQueryPoolCreateInfo *info,
-                                                  const VkAllocationCallbacks *allocator, VkQueryPool *handle)
+static VkResult create_pool(VkDevice owner, const VkQueryPoolCreateInfo *info,
+                            const VkAllocationCallbacks *allocator, VkQueryPool *handle)
 {
     struct dm_device *device = dm_device_of(owner);
 
@@ -124,8 +124,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_pool(VkDevice owner, const VkQueryP
     return result;
 }
 
-static VKAPI_ATTR void VKAPI_CALL reset_pool(VkDevice owner, VkQueryPool handle, uint32_t first,
-                                             uint32_t count)
+static void reset_pool(VkDevice owner, VkQueryPool handle, uint32_t first, uint32_t count)
 {
     struct dm_device *device = dm_device_of(owner);
     struct dm_counter_pool *pool = dm_counter_pool_of(device, handle);
@@ -197,9 +196,8 @@ static VkResult read_query(struct dm_counter_pool *pool, VkQueryPool handle, uin
     return device->is_lost ? VK_ERROR_DEVICE_LOST : VK_NOT_READY;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL get_results(VkDevice owner, VkQueryPool handle, uint32_t first,
-                                                  uint32_t count, size_t size, void *data,
-                                                  VkDeviceSize stride, VkQueryResultFlags flags)
+static VkResult get_results(VkDevice owner, VkQueryPool handle, uint32_t first, uint32_t count, size_t size,
+                            void *data, VkDeviceSize stride, VkQueryResultFlags flags)
 {
     struct dm_device *device = dm_device_of(owner);
     struct dm_counter_pool *pool = dm_counter_pool_of(device, handle);

@@ -59,9 +59,9 @@ static void describe_text(const struct dm_gpu *gpu, uint32_t family, const struc
     snprintf(out->description, sizeof(out->description), "%s", counter->info.description);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL enumerate_counters(VkPhysicalDevice handle, uint32_t family_index,
-                                                         uint32_t *count, VkPerformanceCounterKHR *counters,
-                                                         VkPerformanceCounterDescriptionKHR *descriptions)
+static VkResult enumerate_counters(VkPhysicalDevice handle, uint32_t family_index, uint32_t *count,
+                                   VkPerformanceCounterKHR *counters,
+                                   VkPerformanceCounterDescriptionKHR *descriptions)
 {
     struct dm_gpu *gpu;
     VkResult result = dm_gpu_get(handle, &gpu);
@@ -129,9 +129,8 @@ VkQueryPoolPerformanceCreateInfoKHR dm_queried_pool_info(const struct dm_step *s
                                                  NULL, family, step->config.input_count, step->config.inputs};
 }
 
-static VKAPI_ATTR void VKAPI_CALL get_pass_count(VkPhysicalDevice handle,
-                                                 const VkQueryPoolPerformanceCreateInfoKHR *info,
-                                                 uint32_t *pass_count)
+static void get_pass_count(VkPhysicalDevice handle, const VkQueryPoolPerformanceCreateInfoKHR *info,
+                           uint32_t *pass_count)
 {
     /* This command cannot fail. Too few passes would hang the reader, so a failure is tried once more. */
     struct dm_gpu *gpu;

@@ -51,7 +51,7 @@ static void unlock(struct dm_device *device)
     unlock_sources(device);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL acquire(VkDevice handle, const VkAcquireProfilingLockInfoKHR *info)
+static VkResult acquire(VkDevice handle, const VkAcquireProfilingLockInfoKHR *info)
 {
     struct dm_device *device = dm_device_of(handle);
     uint64_t deadline = dm_deadline(info->timeout);
@@ -65,7 +65,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL acquire(VkDevice handle, const VkAcquirePr
     }
 }
 
-static VKAPI_ATTR void VKAPI_CALL release(VkDevice handle)
+static void release(VkDevice handle)
 {
     struct dm_device *device = dm_device_of(handle);
     dm_lock(&dm_extension_of(device)->lock, DM_LOCK_PROFILING);

@@ -66,32 +66,28 @@ static DM_ALWAYS_INLINE void end(VkCommandBuffer handle, VkQueryPool pool_handle
         below(buffer)->CmdEndQuery(handle, pool_handle, query);
 }
 
-static VKAPI_ATTR void VKAPI_CALL begin_query(VkCommandBuffer handle, VkQueryPool pool, uint32_t query,
-                                              VkQueryControlFlags flags)
+static void begin_query(VkCommandBuffer handle, VkQueryPool pool, uint32_t query, VkQueryControlFlags flags)
 {
     begin(handle, pool, query, flags, 0, false);
 }
 
-static VKAPI_ATTR void VKAPI_CALL begin_indexed_query(VkCommandBuffer handle, VkQueryPool pool,
-                                                      uint32_t query, VkQueryControlFlags flags,
-                                                      uint32_t index)
+static void begin_indexed_query(VkCommandBuffer handle, VkQueryPool pool, uint32_t query,
+                                VkQueryControlFlags flags, uint32_t index)
 {
     begin(handle, pool, query, flags, index, true);
 }
 
-static VKAPI_ATTR void VKAPI_CALL end_query(VkCommandBuffer handle, VkQueryPool pool, uint32_t query)
+static void end_query(VkCommandBuffer handle, VkQueryPool pool, uint32_t query)
 {
     end(handle, pool, query, 0, false);
 }
 
-static VKAPI_ATTR void VKAPI_CALL end_indexed_query(VkCommandBuffer handle, VkQueryPool pool, uint32_t query,
-                                                    uint32_t index)
+static void end_indexed_query(VkCommandBuffer handle, VkQueryPool pool, uint32_t query, uint32_t index)
 {
     end(handle, pool, query, index, true);
 }
 
-static VKAPI_ATTR void VKAPI_CALL reset_queries(VkCommandBuffer handle, VkQueryPool pool_handle,
-                                                uint32_t first, uint32_t count)
+static void reset_queries(VkCommandBuffer handle, VkQueryPool pool_handle, uint32_t first, uint32_t count)
 {
     struct dm_command_buffer *buffer = dm_command_buffer_of(handle);
     struct dm_query_cache *cache = cache_for(buffer, pool_handle);
@@ -112,19 +108,18 @@ static const struct dm_device_functions *before_copy(VkCommandBuffer handle, VkQ
     return below(buffer);
 }
 
-static VKAPI_ATTR void VKAPI_CALL copy_results(VkCommandBuffer handle, VkQueryPool pool, uint32_t first,
-                                               uint32_t count, VkBuffer destination, VkDeviceSize offset,
-                                               VkDeviceSize stride, VkQueryResultFlags flags)
+static void copy_results(VkCommandBuffer handle, VkQueryPool pool, uint32_t first, uint32_t count,
+                         VkBuffer destination, VkDeviceSize offset, VkDeviceSize stride,
+                         VkQueryResultFlags flags)
 {
     const struct dm_device_functions *functions = before_copy(handle, pool);
     if (functions)
         functions->CmdCopyQueryPoolResults(handle, pool, first, count, destination, offset, stride, flags);
 }
 
-static VKAPI_ATTR void VKAPI_CALL copy_results_to_memory(VkCommandBuffer handle, VkQueryPool pool,
-                                                         uint32_t first, uint32_t count,
-                                                         const VkStridedDeviceAddressRangeKHR *destination,
-                                                         VkFlags destination_flags, VkQueryResultFlags flags)
+static void copy_results_to_memory(VkCommandBuffer handle, VkQueryPool pool, uint32_t first, uint32_t count,
+                                   const VkStridedDeviceAddressRangeKHR *destination,
+                                   VkFlags destination_flags, VkQueryResultFlags flags)
 {
     const struct dm_device_functions *functions = before_copy(handle, pool);
     if (functions)

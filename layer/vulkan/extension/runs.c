@@ -68,8 +68,7 @@ bool dm_runs_submitted(struct dm_device *device, struct dm_execution *execution,
 {
     const VkPerformanceQuerySubmitInfoKHR *info =
         dm_chain_find(chain, VK_STRUCTURE_TYPE_PERFORMANCE_QUERY_SUBMIT_INFO_KHR);
-    DM_EACH_PRIMARY(part, execution)
-    {
+    DM_EACH_PRIMARY (part, execution) {
         const struct dm_runs *runs = find_runs(&part->recording->addons, &recorded_type);
         DM_EACH (run, &runs->list) {
             if (!hold_run(device, execution, run, info ? info->counterPassIndex : 0))

@@ -3,22 +3,9 @@
 #include "base/log.h"
 #include "layer/vulkan/core/chain.h"
 
-/* Features go in pEnabledFeatures or in the chain, never both (VUID-VkDeviceCreateInfo-pNext-00373). */
 static void enable_query_features(struct dm_device_request *request, const struct dm_gpu *gpu)
 {
-    VkDeviceCreateInfo *info = &request->info;
-    const VkPhysicalDeviceFeatures2 *chained =
-        dm_chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
-    VkPhysicalDeviceFeatures *features;
-    if (chained) {
-        VkPhysicalDeviceFeatures2 *copy = dm_chain_edit(&request->arena, &info->pNext, chained->sType);
-        features = copy ? &copy->features : NULL;
-    } else {
-        features = dm_arena_alloc(&request->arena, sizeof(*features));
-        if (features && info->pEnabledFeatures)
-            *features = *info->pEnabledFeatures;
-        info->pEnabledFeatures = features;
-    }
+    VkPhysicalDeviceFeatures *features = dm_device_request_features(request);
 
     if (features) {
         features->pipelineStatisticsQuery |= gpu->features.pipelineStatisticsQuery;
@@ -45,24 +32,14 @@ void dm_host_query_reset_request(struct dm_device_request *request)
     bool has_transfer_queue = false;
     for (uint32_t i = 0; i < info->queueCreateInfoCount; i++)
         has_transfer_queue |= !gpu->families[info->pQueueCreateInfos[i].queueFamilyIndex].counters.count;
-    if (!has_transfer_queue || !gpu->get_features2)
+    bool is_core = dm_chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
+    if (!has_transfer_queue || !gpu->get_features2 ||
+        !(is_core || (gpu->properties.apiVersion >= VK_API_VERSION_1_1 &&
+                      dm_gpu_has_extension(gpu, VK_EXT_HOST_QUERY_RESET_EXTENSION_NAME))))
         return;
-
-    if (dm_chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES)) {
-        VkPhysicalDeviceVulkan12Features *core = dm_chain_edit(
-            &request->arena, &info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
-        if (core)
-            core->hostQueryReset = VK_TRUE;
-    } else if (gpu->properties.apiVersion >= VK_API_VERSION_1_1 &&
-               dm_gpu_has_extension(gpu, VK_EXT_HOST_QUERY_RESET_EXTENSION_NAME)) {
-        const VkStructureType type = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_QUERY_RESET_FEATURES;
-        dm_chain_remove(&request->arena, &info->pNext, type);
-        VkPhysicalDeviceHostQueryResetFeatures own = {type, (void *)info->pNext, VK_TRUE};
-        const void *head =
-            dm_chain_find(info->pNext, type) ? NULL : dm_arena_copy(&request->arena, &own, sizeof(own));
-        info->pNext = head ? head : info->pNext;
+    DM_REQUEST_1_2_FEATURE(request, HOST_QUERY_RESET, HostQueryReset, hostQueryReset);
+    if (!is_core)
         dm_device_request_add_extension(request, VK_EXT_HOST_QUERY_RESET_EXTENSION_NAME);
-    }
 }
 
 VkResult dm_query_features_request(struct dm_device_request *request)
@@ -85,12 +62,9 @@ void dm_query_features_read(struct dm_measure *measure, const struct dm_device_r
         dm_chain_find(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
     const VkPhysicalDeviceMeshShaderFeaturesEXT *mesh =
         dm_chain_find(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT);
-    const VkPhysicalDeviceVulkan12Features *core =
-        dm_chain_find(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
-    const VkPhysicalDeviceHostQueryResetFeatures *reset =
-        dm_chain_find(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_QUERY_RESET_FEATURES);
+
     measure->has_mesh_queries = mesh && mesh->meshShader && mesh->meshShaderQueries;
-    measure->resets_on_host = (core && core->hostQueryReset) || (reset && reset->hostQueryReset);
+    measure->resets_on_host = DM_HAS_1_2_FEATURE(chain, HOST_QUERY_RESET, HostQueryReset, hostQueryReset);
     if (chained)
         measure->disabled_inputs =
             (offered->pipelineStatisticsQuery > chained->features.pipelineStatisticsQuery

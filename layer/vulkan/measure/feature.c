@@ -27,6 +27,7 @@ static enum dm_start start(struct dm_device *device, const struct dm_device_requ
         struct dm_slot_kind *slots = snapshot ? snapshot->open(snapshot, device) : NULL;
         if (snapshot && !slots)
             return DM_START_OUT_OF_MEMORY;
+        measure->disabled_inputs |= slots && !slots->ops ? DM_CHANNEL(measure->channel_count) : 0;
         measure->channels[measure->channel_count++] = (struct dm_gpu_channel){
             .channel = {.source = source,
                         .program = snapshot && snapshot->configure ? program_snapshots : NULL},
@@ -45,7 +46,9 @@ static void finish(struct dm_device *device)
         dm_channel_stop(&each->channel);
         if (each->slots) {
             dm_slot_kind_finish(each->slots);
-            each->snapshot->close(each->slots);
+            if (each->snapshot->close)
+                each->snapshot->close(each->slots);
+            free(each->slots);
         }
     }
     for (int i = 0; i < DM_BUILTIN_KINDS; i++)

@@ -18,25 +18,23 @@ static const struct dm_device_functions *mark_edge(VkCommandBuffer handle, VkQue
     return dm_below(meter->device, &dm_measure_feature);
 }
 
-static VKAPI_ATTR void VKAPI_CALL begin(VkCommandBuffer handle, VkQueryPool pool, uint32_t query,
-                                        VkQueryControlFlags flags)
+static void begin(VkCommandBuffer handle, VkQueryPool pool, uint32_t query, VkQueryControlFlags flags)
 {
     mark_edge(handle, pool, true)->CmdBeginQuery(handle, pool, query, flags);
 }
 
-static VKAPI_ATTR void VKAPI_CALL begin_indexed(VkCommandBuffer handle, VkQueryPool pool, uint32_t query,
-                                                VkQueryControlFlags flags, uint32_t index)
+static void begin_indexed(VkCommandBuffer handle, VkQueryPool pool, uint32_t query, VkQueryControlFlags flags,
+                          uint32_t index)
 {
     mark_edge(handle, pool, true)->CmdBeginQueryIndexedEXT(handle, pool, query, flags, index);
 }
 
-static VKAPI_ATTR void VKAPI_CALL end(VkCommandBuffer handle, VkQueryPool pool, uint32_t query)
+static void end(VkCommandBuffer handle, VkQueryPool pool, uint32_t query)
 {
     mark_edge(handle, pool, false)->CmdEndQuery(handle, pool, query);
 }
 
-static VKAPI_ATTR void VKAPI_CALL end_indexed(VkCommandBuffer handle, VkQueryPool pool, uint32_t query,
-                                              uint32_t index)
+static void end_indexed(VkCommandBuffer handle, VkQueryPool pool, uint32_t query, uint32_t index)
 {
     mark_edge(handle, pool, false)->CmdEndQueryIndexedEXT(handle, pool, query, index);
 }
@@ -49,24 +47,21 @@ static const struct dm_device_functions *mark_work(VkCommandBuffer handle)
     return dm_below(buffer->device, &dm_measure_feature);
 }
 
-static VKAPI_ATTR void VKAPI_CALL reset(VkCommandBuffer handle, VkQueryPool pool, uint32_t first,
-                                        uint32_t count)
+static void reset(VkCommandBuffer handle, VkQueryPool pool, uint32_t first, uint32_t count)
 {
     mark_work(handle)->CmdResetQueryPool(handle, pool, first, count);
 }
 
-static VKAPI_ATTR void VKAPI_CALL copy(VkCommandBuffer handle, VkQueryPool pool, uint32_t first,
-                                       uint32_t count, VkBuffer destination, VkDeviceSize offset,
-                                       VkDeviceSize stride, VkQueryResultFlags flags)
+static void copy(VkCommandBuffer handle, VkQueryPool pool, uint32_t first, uint32_t count,
+                 VkBuffer destination, VkDeviceSize offset, VkDeviceSize stride, VkQueryResultFlags flags)
 {
     mark_work(handle)->CmdCopyQueryPoolResults(handle, pool, first, count, destination, offset, stride,
                                                flags);
 }
 
-static VKAPI_ATTR void VKAPI_CALL copy_to_memory(VkCommandBuffer handle, VkQueryPool pool, uint32_t first,
-                                                 uint32_t count,
-                                                 const VkStridedDeviceAddressRangeKHR *destination,
-                                                 VkFlags destination_flags, VkQueryResultFlags flags)
+static void copy_to_memory(VkCommandBuffer handle, VkQueryPool pool, uint32_t first, uint32_t count,
+                           const VkStridedDeviceAddressRangeKHR *destination, VkFlags destination_flags,
+                           VkQueryResultFlags flags)
 {
     mark_work(handle)->CmdCopyQueryPoolResultsToMemoryKHR(handle, pool, first, count, destination,
                                                           destination_flags, flags);

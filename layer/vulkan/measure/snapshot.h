@@ -30,10 +30,11 @@ struct dm_snapshot_source {
     /* In place of slots, and so of all that follows. A GPU has at most one such source. */
     const struct dm_source_queries *queries;
     bool allows_multiple_pools;
-    /* Its slots on one device, perhaps inside a larger object. Must be cheap. NULL when memory ran out. */
+    /* Its slots on one device, for free(). Without `ops`, its counters are invalid there. NULL when memory
+     * ran out. */
     struct dm_slot_kind *(*open)(struct dm_snapshot_source *source, struct dm_device *device);
 
-    /* After dm_slot_kind_finish. */
+    /* Optional: before they are freed. */
     void (*close)(struct dm_slot_kind *kind);
     /*
      * Optional: programs the hardware for work on `queue`, while no work that uses the source is running.

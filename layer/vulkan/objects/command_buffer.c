@@ -52,8 +52,7 @@ static void *describe_pool(const struct dm_device *device, const VkCommandPoolCr
 
 DM_TRACK(CommandPool, VK_OBJECT_TYPE_COMMAND_POOL, describe_pool)
 
-static VKAPI_ATTR void VKAPI_CALL free_buffers(VkDevice owner, VkCommandPool pool, uint32_t count,
-                                               const VkCommandBuffer *handles)
+static void free_buffers(VkDevice owner, VkCommandPool pool, uint32_t count, const VkCommandBuffer *handles)
 {
     for (uint32_t i = 0; i < count; i++)
         forget(dm_command_buffer_find(handles[i]));
@@ -69,8 +68,7 @@ static size_t round_up(size_t size, size_t alignment)
 static struct dm_command_buffer *allocate_with_states(const struct dm_device *device)
 {
     size_t size = sizeof(struct dm_command_buffer), offsets[DM_FEATURE_LIMIT] = {0};
-    DM_EACH_UP(feature, &device->features)
-    {
+    DM_EACH_UP (feature, &device->features) {
         offsets[feature->place] = round_up(size, STATE_ALIGNMENT);
         size = offsets[feature->place] + feature->buffer_size;
     }
@@ -109,9 +107,8 @@ static bool remember(struct dm_device *device, const VkCommandBufferAllocateInfo
     return true;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL allocate_buffers(VkDevice owner,
-                                                       const VkCommandBufferAllocateInfo *info,
-                                                       VkCommandBuffer *handles)
+static VkResult allocate_buffers(VkDevice owner, const VkCommandBufferAllocateInfo *info,
+                                 VkCommandBuffer *handles)
 {
     struct dm_device *device = dm_device_of(owner);
     VkResult result = device->next.AllocateCommandBuffers(owner, info, handles);
@@ -128,8 +125,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL allocate_buffers(VkDevice owner,
     return result;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL begin_buffer(VkCommandBuffer handle,
-                                                   const VkCommandBufferBeginInfo *info)
+static VkResult begin_buffer(VkCommandBuffer handle, const VkCommandBufferBeginInfo *info)
 {
     struct dm_command_buffer *buffer = dm_command_buffer_of(handle);
     DM_TELL(DOWN, buffer->device, recording_dropped, buffer);
@@ -143,7 +139,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL begin_buffer(VkCommandBuffer handle,
     return result;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL end_buffer(VkCommandBuffer handle)
+static VkResult end_buffer(VkCommandBuffer handle)
 {
     struct dm_command_buffer *buffer = dm_command_buffer_of(handle);
     DM_TELL(DOWN, buffer->device, recording_ending, buffer);
@@ -158,8 +154,7 @@ void dm_scope_begin(struct dm_command_buffer *buffer, bool is_barred)
     DM_TELL(UP, buffer->device, scope_begun, buffer, was_barred);
 }
 
-static VKAPI_ATTR void VKAPI_CALL execute_commands(VkCommandBuffer handle, uint32_t count,
-                                                   const VkCommandBuffer *secondaries)
+static void execute_commands(VkCommandBuffer handle, uint32_t count, const VkCommandBuffer *secondaries)
 {
     struct dm_command_buffer *buffer = dm_command_buffer_of(handle);
     bool takes_only_secondaries = buffer->is_in_render_pass && buffer->is_barred;

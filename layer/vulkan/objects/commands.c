@@ -53,7 +53,7 @@ static DM_ALWAYS_INLINE void watch_after(struct dm_command_buffer *buffer, enum 
         ((name##_function)buffer->next_commands[DM_COMMAND_##name]) arguments; \
         watch_after(buffer, DM_CLASS_##class, DM_COMMAND_##name); \
     } \
-    static VKAPI_ATTR void VKAPI_CALL hook_##name parameters \
+    static void hook_##name parameters \
     { \
         struct dm_command_buffer *buffer = dm_command_buffer_of(handle); \
         count_command(buffer, DM_CLASS_##class); \

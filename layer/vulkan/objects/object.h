@@ -40,8 +40,8 @@ void dm_objects_finish(struct dm_device *device);
 
 /* Defines create_<Name>, which keeps what describe(device, info) returns. */
 #define DM_CREATE_HOOK(Name, Kind, Info, describe) \
-    static VKAPI_ATTR VkResult VKAPI_CALL create_##Name( \
-        VkDevice owner, const Info *info, const VkAllocationCallbacks *allocator, Vk##Kind *handle) \
+    static VkResult create_##Name(VkDevice owner, const Info *info, const VkAllocationCallbacks *allocator, \
+                                  Vk##Kind *handle) \
     { \
         struct dm_device *device = dm_device_of(owner); \
         VkResult result = device->next.Create##Name(owner, info, allocator, handle); \
@@ -52,8 +52,7 @@ void dm_objects_finish(struct dm_device *device);
     }
 
 #define DM_DESTROY_HOOK(Kind, type) \
-    static VKAPI_ATTR void VKAPI_CALL destroy_##Kind(VkDevice owner, Vk##Kind handle, \
-                                                     const VkAllocationCallbacks *allocator) \
+    static void destroy_##Kind(VkDevice owner, Vk##Kind handle, const VkAllocationCallbacks *allocator) \
     { \
         struct dm_device *device = dm_device_of(owner); \
         dm_object_forget(device, type, DM_KEY(handle)); \

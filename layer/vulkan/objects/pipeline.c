@@ -76,31 +76,27 @@ static VkResult keep(struct dm_device *device, VkResult result, uint32_t count, 
     return result;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL create_graphics(VkDevice owner, VkPipelineCache cache, uint32_t count,
-                                                      const VkGraphicsPipelineCreateInfo *infos,
-                                                      const VkAllocationCallbacks *allocator,
-                                                      VkPipeline *handles)
+static VkResult create_graphics(VkDevice owner, VkPipelineCache cache, uint32_t count,
+                                const VkGraphicsPipelineCreateInfo *infos,
+                                const VkAllocationCallbacks *allocator, VkPipeline *handles)
 {
     struct dm_device *device = dm_device_of(owner);
     VkResult result = device->next.CreateGraphicsPipelines(owner, cache, count, infos, allocator, handles);
     return keep(device, result, count, infos, sizeof(*infos), allocator, handles);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL create_compute(VkDevice owner, VkPipelineCache cache, uint32_t count,
-                                                     const VkComputePipelineCreateInfo *infos,
-                                                     const VkAllocationCallbacks *allocator,
-                                                     VkPipeline *handles)
+static VkResult create_compute(VkDevice owner, VkPipelineCache cache, uint32_t count,
+                               const VkComputePipelineCreateInfo *infos,
+                               const VkAllocationCallbacks *allocator, VkPipeline *handles)
 {
     struct dm_device *device = dm_device_of(owner);
     VkResult result = device->next.CreateComputePipelines(owner, cache, count, infos, allocator, handles);
     return keep(device, result, count, infos, sizeof(*infos), allocator, handles);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL create_ray_tracing(VkDevice owner, VkDeferredOperationKHR deferred,
-                                                         VkPipelineCache cache, uint32_t count,
-                                                         const VkRayTracingPipelineCreateInfoKHR *infos,
-                                                         const VkAllocationCallbacks *allocator,
-                                                         VkPipeline *handles)
+static VkResult create_ray_tracing(VkDevice owner, VkDeferredOperationKHR deferred, VkPipelineCache cache,
+                                   uint32_t count, const VkRayTracingPipelineCreateInfoKHR *infos,
+                                   const VkAllocationCallbacks *allocator, VkPipeline *handles)
 {
     struct dm_device *device = dm_device_of(owner);
     VkResult result =
@@ -136,8 +132,7 @@ uint32_t dm_resolve_stage_inputs(struct dm_command_buffer *buffer)
     return buffer->stage_inputs;
 }
 
-static VKAPI_ATTR void VKAPI_CALL bind_pipeline(VkCommandBuffer handle, VkPipelineBindPoint point,
-                                                VkPipeline pipeline)
+static void bind_pipeline(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipeline pipeline)
 {
     struct dm_command_buffer *buffer = dm_command_buffer_of(handle);
     buffer->counts[DM_COUNT_PIPELINE_BINDS]++;
@@ -153,9 +148,8 @@ static VKAPI_ATTR void VKAPI_CALL bind_pipeline(VkCommandBuffer handle, VkPipeli
     buffer->device->next.CmdBindPipeline(handle, point, pipeline);
 }
 
-static VKAPI_ATTR void VKAPI_CALL bind_shaders(VkCommandBuffer handle, uint32_t count,
-                                               const VkShaderStageFlagBits *stages,
-                                               const VkShaderEXT *shaders)
+static void bind_shaders(VkCommandBuffer handle, uint32_t count, const VkShaderStageFlagBits *stages,
+                         const VkShaderEXT *shaders)
 {
     struct dm_command_buffer *buffer = dm_command_buffer_of(handle);
     buffer->counts[DM_COUNT_PIPELINE_BINDS]++;

@@ -93,39 +93,38 @@ static void enter_render_pass(struct dm_command_buffer *buffer, const VkRenderPa
     enter_subpass(buffer, 0, area_of(info->renderArea), contents);
 }
 
-static VKAPI_ATTR void VKAPI_CALL begin_render_pass(VkCommandBuffer handle, const VkRenderPassBeginInfo *info,
-                                                    VkSubpassContents contents)
+static void begin_render_pass(VkCommandBuffer handle, const VkRenderPassBeginInfo *info,
+                              VkSubpassContents contents)
 {
     struct dm_command_buffer *buffer = approach(handle, info, contents);
     buffer->device->next.CmdBeginRenderPass(handle, info, contents);
     enter_render_pass(buffer, info, contents);
 }
 
-static VKAPI_ATTR void VKAPI_CALL begin_render_pass2(VkCommandBuffer handle,
-                                                     const VkRenderPassBeginInfo *info,
-                                                     const VkSubpassBeginInfo *subpass)
+static void begin_render_pass2(VkCommandBuffer handle, const VkRenderPassBeginInfo *info,
+                               const VkSubpassBeginInfo *subpass)
 {
     struct dm_command_buffer *buffer = approach(handle, info, subpass->contents);
     buffer->device->next.CmdBeginRenderPass2(handle, info, subpass);
     enter_render_pass(buffer, info, subpass->contents);
 }
 
-static VKAPI_ATTR void VKAPI_CALL next_subpass(VkCommandBuffer handle, VkSubpassContents contents)
+static void next_subpass(VkCommandBuffer handle, VkSubpassContents contents)
 {
     struct dm_command_buffer *buffer = leave(handle, contents);
     buffer->device->next.CmdNextSubpass(handle, contents);
     enter_subpass(buffer, buffer->subpass + 1, buffer->target.pixels, contents);
 }
 
-static VKAPI_ATTR void VKAPI_CALL next_subpass2(VkCommandBuffer handle, const VkSubpassBeginInfo *begin,
-                                                const VkSubpassEndInfo *end)
+static void next_subpass2(VkCommandBuffer handle, const VkSubpassBeginInfo *begin,
+                          const VkSubpassEndInfo *end)
 {
     struct dm_command_buffer *buffer = leave(handle, begin->contents);
     buffer->device->next.CmdNextSubpass2(handle, begin, end);
     enter_subpass(buffer, buffer->subpass + 1, buffer->target.pixels, begin->contents);
 }
 
-static VKAPI_ATTR void VKAPI_CALL begin_rendering(VkCommandBuffer handle, const VkRenderingInfo *info)
+static void begin_rendering(VkCommandBuffer handle, const VkRenderingInfo *info)
 {
     struct dm_command_buffer *buffer = dm_command_buffer_of(handle);
     bool is_barred = info->flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT &&

@@ -45,10 +45,8 @@ struct dm_shader_code dm_stage_code(const struct dm_device *device,
                       : (struct dm_shader_code){0};
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL create_shaders(VkDevice owner, uint32_t count,
-                                                     const VkShaderCreateInfoEXT *infos,
-                                                     const VkAllocationCallbacks *allocator,
-                                                     VkShaderEXT *handles)
+static VkResult create_shaders(VkDevice owner, uint32_t count, const VkShaderCreateInfoEXT *infos,
+                               const VkAllocationCallbacks *allocator, VkShaderEXT *handles)
 {
     struct dm_device *device = dm_device_of(owner);
     memset(handles, 0, count * sizeof(VkShaderEXT));

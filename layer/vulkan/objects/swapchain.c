@@ -27,8 +27,7 @@ static void *describe(struct dm_device *device, const VkSwapchainCreateInfoKHR *
 }
 
 /* Without memory an image only goes without a name. */
-static VKAPI_ATTR VkResult VKAPI_CALL get_images(VkDevice owner, VkSwapchainKHR handle, uint32_t *count,
-                                                 VkImage *images)
+static VkResult get_images(VkDevice owner, VkSwapchainKHR handle, uint32_t *count, VkImage *images)
 {
     struct dm_device *device = dm_device_of(owner);
     struct swapchain *swapchain = dm_object_find(device, VK_OBJECT_TYPE_SWAPCHAIN_KHR, DM_KEY(handle));

@@ -33,9 +33,8 @@ void dm_semaphore_after_signal(struct dm_device *device, VkSemaphore semaphore)
         dm_scheduler_await_gate(dm_schedule_of(device), gate);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL create_semaphore(VkDevice owner, const VkSemaphoreCreateInfo *info,
-                                                       const VkAllocationCallbacks *allocator,
-                                                       VkSemaphore *handle)
+static VkResult create_semaphore(VkDevice owner, const VkSemaphoreCreateInfo *info,
+                                 const VkAllocationCallbacks *allocator, VkSemaphore *handle)
 {
     struct dm_device *device = dm_device_of(owner);
     const VkSemaphoreTypeCreateInfo *type =
@@ -48,8 +47,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_semaphore(VkDevice owner, const VkS
     return VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 
-static VKAPI_ATTR void VKAPI_CALL destroy_semaphore(VkDevice owner, VkSemaphore handle,
-                                                    const VkAllocationCallbacks *allocator)
+static void destroy_semaphore(VkDevice owner, VkSemaphore handle, const VkAllocationCallbacks *allocator)
 {
     struct dm_device *device = dm_device_of(owner);
     dm_map_remove(&semaphores_of(device)->timelines, DM_KEY(handle));
@@ -57,7 +55,7 @@ static VKAPI_ATTR void VKAPI_CALL destroy_semaphore(VkDevice owner, VkSemaphore 
     dm_below(device, &dm_gates_feature)->DestroySemaphore(owner, handle, allocator);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL present(VkQueue queue, const VkPresentInfoKHR *info)
+static VkResult present(VkQueue queue, const VkPresentInfoKHR *info)
 {
     struct dm_device *device = dm_device_of(queue);
     for (uint32_t i = 0; i < info->waitSemaphoreCount; i++)
@@ -65,8 +63,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL present(VkQueue queue, const VkPresentInfo
     return dm_below(device, &dm_gates_feature)->QueuePresentKHR(queue, info);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL bind_sparse(VkQueue queue, uint32_t count,
-                                                  const VkBindSparseInfo *infos, VkFence fence)
+static VkResult bind_sparse(VkQueue queue, uint32_t count, const VkBindSparseInfo *infos, VkFence fence)
 {
     struct dm_device *device = dm_device_of(queue);
     for (uint32_t batch = 0; batch < count; batch++) {
@@ -88,11 +85,8 @@ static const struct dm_hook hooks[] = {
 
 static enum dm_start start(struct dm_device *device, const struct dm_device_request *request)
 {
-    const VkPhysicalDeviceVulkan12Features *core =
-        dm_chain_find(request->info.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
-    const VkPhysicalDeviceTimelineSemaphoreFeatures *own =
-        dm_chain_find(request->info.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TIMELINE_SEMAPHORE_FEATURES);
-    bool has_timelines = (core && core->timelineSemaphore) || (own && own->timelineSemaphore);
+    bool has_timelines =
+        DM_HAS_1_2_FEATURE(request->info.pNext, TIMELINE_SEMAPHORE, TimelineSemaphore, timelineSemaphore);
     dm_schedule_of(device)->can_gate = has_timelines && dm_measure_of(device)->channel_count;
     return dm_schedule_of(device)->can_gate ? DM_START_ON : DM_START_OFF;
 }

@@ -246,14 +246,12 @@ static VkResult submit_batches(VkQueue handle, struct dm_batches batches, VkFenc
     return result;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL queue_submit(VkQueue queue, uint32_t count, const VkSubmitInfo *infos,
-                                                   VkFence fence)
+static VkResult queue_submit(VkQueue queue, uint32_t count, const VkSubmitInfo *infos, VkFence fence)
 {
     return submit_batches(queue, (struct dm_batches){false, count, infos}, fence);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL queue_submit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 *infos,
-                                                    VkFence fence)
+static VkResult queue_submit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 *infos, VkFence fence)
 {
     return submit_batches(queue, (struct dm_batches){true, count, infos}, fence);
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "metrics/compiler/equation.h"
 
 enum {
     STACK_LIMIT = 64,
@@ -84,6 +85,7 @@ struct term {
     bool is_real;
     json_int_t bank_size;    /* Not 0 for a bank's name, which only READ takes. */
     const char *signed_text; /* For FSUB of two integers, which wraps: the difference that does not. */
+    unsigned depth;          /* Of its operators. */
 };
 
 struct translation {
@@ -179,8 +181,12 @@ static bool apply(struct translation *translation, const struct operator_entry *
     struct term *operands = &translation->stack[--translation->depth - 1];
     if (operands[0].bank_size || operands[1].bank_size)
         return DM_FAIL(translation->error, "%s is given a bank that was not READ", entry->postfix);
+    /* The compiler would refuse it too, but only after its text had been copied for every operator. */
+    unsigned depth = DM_MAX(operands[0].depth, operands[1].depth) + 1;
     operands[0] = combine(translation->scope->arena, entry, operands[0], operands[1]);
-    return true;
+    operands[0].depth = depth;
+    return depth <= DM_OPERATION_LIMIT ||
+           DM_FAIL(translation->error, "more than %d operations deep", DM_OPERATION_LIMIT);
 }
 
 static bool read_input(struct translation *translation)

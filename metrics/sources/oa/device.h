@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/error.h"
-#include "metrics/sources/oa/report.h"
 #include "base/value.h"
+#include "metrics/sources/oa/report.h"
 
 enum dm_oa_kernel {
     DM_OA_KERNEL_I915,

@@ -90,11 +90,6 @@ static struct dm_slot_kind *open_slots(struct dm_snapshot_source *snapshot, stru
     return &slots->kind;
 }
 
-static void close_slots(struct dm_slot_kind *kind)
-{
-    free(kind);
-}
-
 static void close_stream(struct slots *slots)
 {
     if (slots->is_initialized)
@@ -228,7 +223,6 @@ static VkResult probe(struct dm_gpu *gpu)
         .queue_flags = VK_QUEUE_GRAPHICS_BIT,
         .request = request_extension,
         .open = open_slots,
-        .close = close_slots,
         .configure = configure,
         .accumulate = accumulate,
     };

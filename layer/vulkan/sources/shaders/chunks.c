@@ -9,7 +9,7 @@ enum {
 };
 
 struct chunk_state {
-    struct dm_addressed_buffer slots;
+    struct dm_buffer slots;
     struct dm_shader_notes notes[DM_CHUNK_SLOTS];
 };
 
@@ -18,15 +18,15 @@ static VkResult create(struct dm_chunk *chunk)
     struct chunk_state *state = chunk->state = calloc(1, sizeof(*state));
     if (!state)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
-    return dm_addressed_buffer_init(&state->slots, chunk->kind->device,
-                                    (VkDeviceSize)DM_CHUNK_SLOTS * SLOT_SIZE, false);
+    return dm_buffer_init(&state->slots, chunk->kind->device, (VkDeviceSize)DM_CHUNK_SLOTS * SLOT_SIZE,
+                          DM_BUFFER_ADDRESSED);
 }
 
 static void destroy(struct dm_chunk *chunk)
 {
     struct chunk_state *state = chunk->state;
     if (state)
-        dm_addressed_buffer_finish(&state->slots, chunk->kind->device);
+        dm_buffer_finish(&state->slots, chunk->kind->device);
     free(state);
 }
 

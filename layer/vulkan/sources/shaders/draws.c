@@ -135,16 +135,15 @@ void dm_draws_command_coming(struct dm_command_buffer *buffer, enum dm_command_c
     note_uncounted_work(bindings);
 }
 
-static VKAPI_ATTR void VKAPI_CALL preprocess(VkCommandBuffer handle, const struct dm_generated_info *info,
-                                             VkCommandBuffer state)
+static void preprocess(VkCommandBuffer handle, const struct dm_generated_info *info, VkCommandBuffer state)
 {
     struct dm_bindings *bindings = dm_bindings_of(state);
     prepare_originals(bindings, info->shaderStages);
     dm_below_counting(bindings->counting)->CmdPreprocessGeneratedCommandsEXT(handle, info, state);
 }
 
-static VKAPI_ATTR void VKAPI_CALL execute_generated(VkCommandBuffer handle, VkBool32 is_preprocessed,
-                                                    const struct dm_generated_info *info)
+static void execute_generated(VkCommandBuffer handle, VkBool32 is_preprocessed,
+                              const struct dm_generated_info *info)
 {
     struct dm_bindings *bindings = dm_bindings_of(handle);
     bindings->generated_stages = info->shaderStages;
@@ -171,26 +170,24 @@ static const struct dm_device_functions *set_feedback(VkCommandBuffer handle, bo
     return dm_below_counting(bindings->counting);
 }
 
-static VKAPI_ATTR void VKAPI_CALL begin_feedback(VkCommandBuffer handle, uint32_t first, uint32_t count,
-                                                 const VkBuffer *buffers, const VkDeviceSize *offsets)
+static void begin_feedback(VkCommandBuffer handle, uint32_t first, uint32_t count, const VkBuffer *buffers,
+                           const VkDeviceSize *offsets)
 {
     set_feedback(handle, true)->CmdBeginTransformFeedbackEXT(handle, first, count, buffers, offsets);
 }
 
-static VKAPI_ATTR void VKAPI_CALL end_feedback(VkCommandBuffer handle, uint32_t first, uint32_t count,
-                                               const VkBuffer *buffers, const VkDeviceSize *offsets)
+static void end_feedback(VkCommandBuffer handle, uint32_t first, uint32_t count, const VkBuffer *buffers,
+                         const VkDeviceSize *offsets)
 {
     set_feedback(handle, false)->CmdEndTransformFeedbackEXT(handle, first, count, buffers, offsets);
 }
 
-static VKAPI_ATTR void VKAPI_CALL begin_feedback2(VkCommandBuffer handle, uint32_t first, uint32_t count,
-                                                  const void *counters)
+static void begin_feedback2(VkCommandBuffer handle, uint32_t first, uint32_t count, const void *counters)
 {
     set_feedback(handle, true)->CmdBeginTransformFeedback2EXT(handle, first, count, counters);
 }
 
-static VKAPI_ATTR void VKAPI_CALL end_feedback2(VkCommandBuffer handle, uint32_t first, uint32_t count,
-                                                const void *counters)
+static void end_feedback2(VkCommandBuffer handle, uint32_t first, uint32_t count, const void *counters)
 {
     set_feedback(handle, false)->CmdEndTransformFeedback2EXT(handle, first, count, counters);
 }

@@ -78,7 +78,7 @@ static void finish(struct dm_device *device)
         return;
     dm_tally_store_finish(&counting->tallies);
     if (counting->mailbox.address)
-        dm_addressed_buffer_finish(&counting->mailbox, device);
+        dm_buffer_finish(&counting->mailbox, device);
     dm_map_finish(&counting->roomy_layouts, NULL);
     dm_placeholders_destroy(counting);
     device->next.DestroyPipelineLayout(device->handle, counting->layout, NULL);

@@ -14,28 +14,6 @@ static const char *find_conflict(const VkDeviceCreateInfo *info)
     return dm_spans_several_gpus(info) ? "a device group of several GPUs" : NULL;
 }
 
-static void enable_addresses(struct dm_device_request *request)
-{
-    const void **chain = &request->info.pNext;
-    if (dm_chain_find(*chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES)) {
-        VkPhysicalDeviceVulkan12Features *core =
-            dm_chain_edit(&request->arena, chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
-        if (core)
-            core->bufferDeviceAddress = VK_TRUE;
-        return;
-    }
-    VkPhysicalDeviceBufferDeviceAddressFeatures fresh = {
-        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES, .pNext = (void *)*chain};
-    bool is_present = dm_chain_find(*chain, fresh.sType);
-    VkPhysicalDeviceBufferDeviceAddressFeatures *own =
-        is_present ? dm_chain_edit(&request->arena, chain, fresh.sType)
-                   : dm_arena_copy(&request->arena, &fresh, sizeof(fresh));
-    if (own)
-        own->bufferDeviceAddress = VK_TRUE;
-    if (own && !is_present)
-        *chain = own;
-}
-
 static void add_stores(VkPhysicalDeviceFeatures *features, const struct dm_gpu *gpu)
 {
     if (features) {
@@ -61,12 +39,8 @@ static void enable_stores(struct dm_device_request *request, const struct dm_gpu
 
 static bool lacks_device_scope(const void *chain)
 {
-    const VkPhysicalDeviceVulkan12Features *core =
-        dm_chain_find(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
-    const VkPhysicalDeviceVulkanMemoryModelFeatures *own =
-        dm_chain_find(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_MEMORY_MODEL_FEATURES);
-    return (core && core->vulkanMemoryModel && !core->vulkanMemoryModelDeviceScope) ||
-           (own && own->vulkanMemoryModel && !own->vulkanMemoryModelDeviceScope);
+    return DM_HAS_1_2_FEATURE(chain, VULKAN_MEMORY_MODEL, VulkanMemoryModel, vulkanMemoryModel) &&
+           !DM_HAS_1_2_FEATURE(chain, VULKAN_MEMORY_MODEL, VulkanMemoryModel, vulkanMemoryModelDeviceScope);
 }
 
 /* With the memory model on, atomics of device scope need a feature
@@ -81,25 +55,17 @@ static void enable_device_scope(struct dm_device_request *request, const struct 
     if (!lacks_device_scope(*chain))
         return;
     gpu->get_features2(gpu->handle, &features);
-    VkPhysicalDeviceVulkan12Features *core =
-        dm_chain_edit(&request->arena, chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
-    if (core)
-        core->vulkanMemoryModelDeviceScope = offered.vulkanMemoryModelDeviceScope;
-    VkPhysicalDeviceVulkanMemoryModelFeatures *own = dm_chain_edit(&request->arena, chain, offered.sType);
-    if (own)
-        own->vulkanMemoryModelDeviceScope = offered.vulkanMemoryModelDeviceScope;
+    if (offered.vulkanMemoryModelDeviceScope)
+        DM_REQUEST_1_2_FEATURE(request, VULKAN_MEMORY_MODEL, VulkanMemoryModel, vulkanMemoryModelDeviceScope);
 }
 
 static bool has_features(const VkDeviceCreateInfo *info, const struct dm_gpu *gpu)
 {
-    const VkPhysicalDeviceVulkan12Features *core =
-        dm_chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
-    const VkPhysicalDeviceBufferDeviceAddressFeatures *own =
-        dm_chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES);
+
     const VkPhysicalDeviceFeatures2 *chained =
         dm_chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
     const VkPhysicalDeviceFeatures *features = chained ? &chained->features : info->pEnabledFeatures;
-    return ((core && core->bufferDeviceAddress) || (own && own->bufferDeviceAddress)) &&
+    return DM_HAS_1_2_FEATURE(info->pNext, BUFFER_DEVICE_ADDRESS, BufferDeviceAddress, bufferDeviceAddress) &&
            !lacks_device_scope(info->pNext) && features &&
            features->vertexPipelineStoresAndAtomics == gpu->features.vertexPipelineStoresAndAtomics &&
            features->fragmentStoresAndAtomics == gpu->features.fragmentStoresAndAtomics;
@@ -110,7 +76,7 @@ void dm_shader_features_request(struct dm_device_request *request)
     const struct dm_gpu *gpu = request->gpu;
     if (find_conflict(&request->info))
         return;
-    enable_addresses(request);
+    DM_REQUEST_1_2_FEATURE(request, BUFFER_DEVICE_ADDRESS, BufferDeviceAddress, bufferDeviceAddress);
     enable_stores(request, gpu);
     enable_device_scope(request, gpu);
     if (!has_features(&request->info, gpu))

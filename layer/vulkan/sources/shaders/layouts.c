@@ -12,9 +12,8 @@ bool dm_widen_ranges(const struct dm_counting *counting, uint32_t *count, const 
     return true;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL create_layout(VkDevice owner, const VkPipelineLayoutCreateInfo *info,
-                                                    const VkAllocationCallbacks *allocator,
-                                                    VkPipelineLayout *handle)
+static VkResult create_layout(VkDevice owner, const VkPipelineLayoutCreateInfo *info,
+                              const VkAllocationCallbacks *allocator, VkPipelineLayout *handle)
 {
     struct dm_counting *counting = dm_counting_of(dm_device_of(owner));
     VkPipelineLayoutCreateInfo widened = *info;
@@ -26,8 +25,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_layout(VkDevice owner, const VkPipe
     return VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 
-static VKAPI_ATTR void VKAPI_CALL destroy_layout(VkDevice owner, VkPipelineLayout handle,
-                                                 const VkAllocationCallbacks *allocator)
+static void destroy_layout(VkDevice owner, VkPipelineLayout handle, const VkAllocationCallbacks *allocator)
 {
     struct dm_counting *counting = dm_counting_of(dm_device_of(owner));
     dm_map_remove(&counting->roomy_layouts, DM_KEY(handle));

@@ -14,12 +14,13 @@ static bool is_possible(const struct dm_counting *counting)
 
 VkDeviceAddress dm_mailbox_address(struct dm_counting *counting)
 {
-    struct dm_addressed_buffer *mailbox = &counting->mailbox;
+    struct dm_buffer *mailbox = &counting->mailbox;
     dm_lock(&counting->tallies.lock, DM_LOCK_SHADERS);
     if (!mailbox->address && is_possible(counting) &&
-        dm_addressed_buffer_init(mailbox, counting->device, sizeof(VkDeviceAddress), false) != VK_SUCCESS) {
-        dm_addressed_buffer_finish(mailbox, counting->device);
-        *mailbox = (struct dm_addressed_buffer){0};
+        dm_buffer_init(mailbox, counting->device, sizeof(VkDeviceAddress), DM_BUFFER_ADDRESSED) !=
+            VK_SUCCESS) {
+        dm_buffer_finish(mailbox, counting->device);
+        *mailbox = (struct dm_buffer){0};
     }
     VkDeviceAddress address = mailbox->address;
     dm_unlock(&counting->tallies.lock, DM_LOCK_SHADERS);

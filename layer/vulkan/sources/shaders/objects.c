@@ -75,10 +75,8 @@ static void make_twins(struct dm_counting *counting, uint32_t count, const VkSha
     build(&linked);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL create_objects(VkDevice owner, uint32_t count,
-                                                     const VkShaderCreateInfoEXT *infos,
-                                                     const VkAllocationCallbacks *allocator,
-                                                     VkShaderEXT *handles)
+static VkResult create_objects(VkDevice owner, uint32_t count, const VkShaderCreateInfoEXT *infos,
+                               const VkAllocationCallbacks *allocator, VkShaderEXT *handles)
 {
     struct dm_counting *counting = dm_counting_of(dm_device_of(owner));
     VkShaderCreateInfoEXT *widened = calloc(count, sizeof(*widened));

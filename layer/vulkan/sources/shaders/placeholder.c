@@ -65,17 +65,17 @@ static VkResult create_pipelines(struct dm_counting *counting, VkShaderModule mo
         .layout = counting->layout,
         .renderPass = pass,
     };
-    VkResult result =
-        counting->device->next.CreateGraphicsPipelines(counting->device->handle, VK_NULL_HANDLE, 1, &info, NULL,
-                                                 &counting->placeholders[VK_PIPELINE_BIND_POINT_GRAPHICS]);
+    VkResult result = counting->device->next.CreateGraphicsPipelines(
+        counting->device->handle, VK_NULL_HANDLE, 1, &info, NULL,
+        &counting->placeholders[VK_PIPELINE_BIND_POINT_GRAPHICS]);
     if (result != VK_SUCCESS)
         return result;
     stage.stage = VK_SHADER_STAGE_COMPUTE_BIT;
-    VkComputePipelineCreateInfo compute = {.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-                                           .stage = stage,
-                                           .layout = counting->layout};
-    return counting->device->next.CreateComputePipelines(counting->device->handle, VK_NULL_HANDLE, 1, &compute, NULL,
-                                                   &counting->placeholders[VK_PIPELINE_BIND_POINT_COMPUTE]);
+    VkComputePipelineCreateInfo compute = {
+        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, .stage = stage, .layout = counting->layout};
+    return counting->device->next.CreateComputePipelines(
+        counting->device->handle, VK_NULL_HANDLE, 1, &compute, NULL,
+        &counting->placeholders[VK_PIPELINE_BIND_POINT_COMPUTE]);
 }
 
 VkResult dm_placeholders_create(struct dm_counting *counting)
@@ -93,7 +93,8 @@ VkResult dm_placeholders_create(struct dm_counting *counting)
         .sType = VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO, .subpassCount = 1, .pSubpasses = &subpass};
     VkShaderModule module;
     VkRenderPass pass;
-    VkResult result = counting->device->next.CreateShaderModule(counting->device->handle, &code, NULL, &module);
+    VkResult result =
+        counting->device->next.CreateShaderModule(counting->device->handle, &code, NULL, &module);
     if (result != VK_SUCCESS)
         return result;
     result = counting->device->next.CreateRenderPass(counting->device->handle, &empty_pass, NULL, &pass);
@@ -107,10 +108,9 @@ VkResult dm_placeholders_create(struct dm_counting *counting)
 
 void dm_placeholders_bind(const struct dm_counting *counting, VkCommandBuffer commands)
 {
-    for (size_t point = 0; counting->placeholders[0] && point < DM_COUNT_OF(counting->placeholders);
-         point++)
+    for (size_t point = 0; counting->placeholders[0] && point < DM_COUNT_OF(counting->placeholders); point++)
         counting->device->next.CmdBindPipeline(commands, (VkPipelineBindPoint)point,
-                                         counting->placeholders[point]);
+                                               counting->placeholders[point]);
 }
 
 void dm_placeholders_destroy(const struct dm_counting *counting)

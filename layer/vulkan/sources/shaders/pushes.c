@@ -106,9 +106,8 @@ void dm_push_address(struct dm_bindings *bindings, VkDeviceAddress address)
     }
 }
 
-static VKAPI_ATTR void VKAPI_CALL push_constants(VkCommandBuffer handle, VkPipelineLayout layout,
-                                                 VkShaderStageFlags stages, uint32_t offset, uint32_t size,
-                                                 const void *values)
+static void push_constants(VkCommandBuffer handle, VkPipelineLayout layout, VkShaderStageFlags stages,
+                           uint32_t offset, uint32_t size, const void *values)
 {
     struct dm_bindings *bindings = dm_bindings_of(handle);
     struct dm_push_info push = {
@@ -118,7 +117,7 @@ static VKAPI_ATTR void VKAPI_CALL push_constants(VkCommandBuffer handle, VkPipel
         ->CmdPushConstants(handle, layout, push.stageFlags, offset, size, values);
 }
 
-static VKAPI_ATTR void VKAPI_CALL push_constants2(VkCommandBuffer handle, const struct dm_push_info *info)
+static void push_constants2(VkCommandBuffer handle, const struct dm_push_info *info)
 {
     struct dm_bindings *bindings = dm_bindings_of(handle);
     struct dm_push_info push = *info;

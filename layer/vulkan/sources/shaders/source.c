@@ -41,53 +41,15 @@ static void destroy(struct dm_source *source)
     free(source);
 }
 
-static VkResult create_nothing(struct dm_chunk *chunk)
-{
-    return VK_SUCCESS;
-}
-
-static void destroy_nothing(struct dm_chunk *chunk)
-{
-}
-
-static void reset_nothing(const struct dm_chunk *chunk, VkCommandBuffer commands)
-{
-}
-
-static void mark_nothing(const struct dm_chunk *chunk, VkCommandBuffer commands, uint32_t slot)
-{
-}
-
-static void copy_nothing(const struct dm_chunk *chunk, VkCommandBuffer commands, VkBuffer buffer,
-                         VkDeviceSize offset)
-{
-}
-
-/* For a device that cannot count, whose counters were listed before anyone could know. */
-static const struct dm_slot_ops withheld_ops = {
-    .create = create_nothing,
-    .destroy = destroy_nothing,
-    .reset = reset_nothing,
-    .begin = mark_nothing,
-    .end = mark_nothing,
-    .copy = copy_nothing,
-};
-
 static struct dm_slot_kind *open_slots(struct dm_snapshot_source *snapshot, struct dm_device *device)
 {
+    /* Its counters were listed before anyone could know that this device cannot count. */
     struct dm_slot_kind *kind = calloc(1, sizeof(*kind));
-    if (kind) {
-        bool counts = dm_counting_of(device);
-        kind->ops = counts ? &dm_shader_slot_ops : &withheld_ops;
-        kind->device = device;
-        kind->words = counts ? sizeof(struct dm_shader_slot) / sizeof(uint64_t) : 1;
-    }
+    if (kind)
+        *kind = (struct dm_slot_kind){.ops = dm_counting_of(device) ? &dm_shader_slot_ops : NULL,
+                                      .device = device,
+                                      .words = sizeof(struct dm_shader_slot) / sizeof(uint64_t)};
     return kind;
-}
-
-static void close_slots(struct dm_slot_kind *kind)
-{
-    free(kind);
 }
 
 static void accumulate(const struct dm_slot_kind *kind, const struct dm_config *config, const uint64_t *words,
@@ -96,9 +58,7 @@ static void accumulate(const struct dm_slot_kind *kind, const struct dm_config *
     const struct dm_shader_slot *slot = (const void *)words;
     for (uint32_t i = 0; i < config->input_count; i++) {
         uint32_t input = config->inputs[i], stage = input % DM_SPIRV_STAGE_COUNT;
-        if (kind->ops == &withheld_ops) {
-            deltas->status[input] |= DM_STATUS_INVALID;
-        } else if (input == INPUT_LATE_TEST_DRAWS) {
+        if (input == INPUT_LATE_TEST_DRAWS) {
             deltas->values[input] += slot->notes.late_test_draws;
         } else {
             deltas->values[input] += dm_spirv_slot_count(&slot->counts, stage, input / DM_SPIRV_STAGE_COUNT);
@@ -129,7 +89,6 @@ VkResult dm_shader_source_probe(struct dm_gpu *gpu)
             .queue_flags = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT,
             .request = dm_shader_features_request,
             .open = open_slots,
-            .close = close_slots,
             .accumulate = accumulate,
         };
     }

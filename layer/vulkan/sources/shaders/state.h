@@ -15,9 +15,9 @@ struct dm_counting {
      */
     VkPushConstantRange range;
     VkPipelineLayout layout;
-    struct dm_map roomy_layouts;        /* The application's, by handle. */
-    VkPipeline placeholders[2];         /* By bind point. See placeholder.h. */
-    struct dm_addressed_buffer mailbox; /* See mailbox.h. Made under the tallies' lock. */
+    struct dm_map roomy_layouts; /* The application's, by handle. */
+    VkPipeline placeholders[2];  /* By bind point. See placeholder.h. */
+    struct dm_buffer mailbox;    /* See mailbox.h. Made under the tallies' lock. */
     struct dm_tally_store tallies;
 };
 

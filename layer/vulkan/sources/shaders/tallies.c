@@ -15,10 +15,11 @@ enum {
 
 static bool add_slab(struct dm_tally_store *store, size_t tallies)
 {
-    struct dm_addressed_buffer slab = {0};
-    if (dm_addressed_buffer_init(&slab, store->device, tallies * sizeof(uint64_t), true) != VK_SUCCESS ||
+    struct dm_buffer slab = {0};
+    if (dm_buffer_init(&slab, store->device, tallies * sizeof(uint64_t),
+                       DM_BUFFER_ADDRESSED | DM_BUFFER_MAPPED) != VK_SUCCESS ||
         !DM_PUSH(&store->slabs, slab)) {
-        dm_addressed_buffer_finish(&slab, store->device);
+        dm_buffer_finish(&slab, store->device);
         return false;
     }
     memset(slab.bytes, 0, tallies * sizeof(uint64_t));
@@ -38,7 +39,7 @@ static struct dm_tallies *create_tallies(struct dm_tally_store *store, uint64_t 
         free(tallies);
         return NULL;
     }
-    const struct dm_addressed_buffer *slab = &store->slabs.items[store->slabs.count - 1];
+    const struct dm_buffer *slab = &store->slabs.items[store->slabs.count - 1];
     store->slab_room -= room;
     snprintf(tallies->shader, sizeof(tallies->shader), "%s", shader);
     tallies->address = slab->address + store->slab_room * sizeof(uint64_t);
@@ -141,7 +142,7 @@ void dm_tally_store_finish(struct dm_tally_store *store)
     DM_EACH (tallies, &store->all)
         dm_spirv_result_finish(&(*tallies)->places);
     DM_EACH (slab, &store->slabs)
-        dm_addressed_buffer_finish(slab, store->device);
+        dm_buffer_finish(slab, store->device);
     dm_map_finish(&store->by_key, free);
     free(store->all.items);
     free(store->slabs.items);

@@ -4,7 +4,8 @@
 #include "base/array.h"
 #include "base/map.h"
 #include "layer/spirv/instrument.h"
-#include "layer/vulkan/sources/shaders/memory.h"
+#include "layer/vulkan/core/device.h"
+#include "layer/vulkan/core/memory.h"
 
 /* One instrumented shader, shared by all its pipelines. It lasts as long as the device. */
 struct dm_tallies {
@@ -24,7 +25,7 @@ struct dm_tally_store {
     struct dm_lock lock;
     struct dm_map by_key;
     DM_ARRAY(struct dm_tallies *) all;
-    DM_ARRAY(struct dm_addressed_buffer) slabs;
+    DM_ARRAY(struct dm_buffer) slabs;
     size_t slab_room; /* Tallies that are free at the start of the last slab. */
     _Atomic uint64_t next_write;
 };
