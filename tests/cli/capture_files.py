@@ -1,4 +1,4 @@
-"""Builds captures from docs/reference/capture-format.md alone, so that it checks the page and the reader alike."""
+"""Builds captures from the manual's capture-format.md alone, to check the page and the reader alike."""
 
 import ctypes
 import os
