@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/descriptor.h"
+
 bool dm_capture_name(char name[PATH_MAX], const char *path, unsigned number)
 {
     if (number == 1)
@@ -34,12 +36,13 @@ int dm_capture_claim(char name[PATH_MAX], const char *path, struct dm_error *err
         if (!stat(name, &status) && S_ISREG(status.st_mode) && status.st_size)
             continue;
         /* A pipe that nobody reads must not hold the application up. */
-        int file = open(name, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0666);
+        int file = dm_descriptor_keep(
+            open(name, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0666));
         if (file < 0) {
             dm_error_set(error, "cannot write %s: %m", name);
             return -1;
         }
-        if (is_free(file) && !fcntl(file, F_SETFL, O_APPEND))
+        if (is_free(file))
             return file;
         close(file);
     }

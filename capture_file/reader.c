@@ -5,36 +5,30 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/arena.h"
-#include "base/array.h"
 #include "base/hash.h"
-#include "base/map.h"
+#include "capture_file/packing.h"
+#include "capture_file/texts.h"
 
-_Static_assert(sizeof(struct dm_capture_record) == 56 && sizeof(struct dm_capture_frame) == 56 &&
-                   sizeof(struct dm_capture_column) == 16 && sizeof(struct dm_capture_hot_spot) == 40,
-               "stored sizes never change");
-
-_Static_assert(DM_CAPTURE_TEXT_LIMIT == 4095 && DM_CAPTURE_BLOCK_LIMIT == 4 << 20 &&
-                   DM_CAPTURE_COLUMN_LIMIT == 16384,
+_Static_assert(DM_CAPTURE_BLOCK_LIMIT == 4 << 20 && DM_CAPTURE_COLUMN_LIMIT == 16384,
                "the messages give these limits");
-
-struct string {
-    const char *text;
-    uint32_t first; /* The lowest number that has this text. */
-};
 
 struct dm_reader {
     const char *path;
     FILE *file;
-    off_t offset;
-    off_t learned; /* Strings, facts and columns before this offset have been taken in. */
+    uint32_t version;
+    off_t offset;   /* Of the next block. */
+    off_t position; /* Of the stream, or -1. */
+    off_t learned;  /* Strings, facts and columns before this offset have been taken in. */
     const char *damage;
     bool finished, has_columns;
-    DM_ARRAY(struct string) strings;
+    struct dm_texts texts;
     DM_ARRAY(struct dm_capture_column) columns;
-    struct dm_map by_text, facts;
-    struct dm_arena arena;
+    struct dm_frame_list chosen;
+
+    struct dm_packing *packing;
+    off_t unpack_from; /* The first packed block that was skipped and that the next one needs, or 0. */
     uint64_t payload[DM_CAPTURE_BLOCK_LIMIT / 8];
+    uint64_t expanded[DM_CAPTURE_BLOCK_LIMIT / 8 * 2]; /* Entries that were packed, or are of version 1. */
 };
 
 static bool damaged(struct dm_reader *reader, const char *how)
@@ -43,54 +37,24 @@ static bool damaged(struct dm_reader *reader, const char *how)
     return false;
 }
 
-static bool resolve(struct dm_reader *reader, uint32_t *string)
+static bool resolve_strings(struct dm_reader *reader, const struct dm_entries *entries)
 {
-    if (DM_UNLIKELY(*string >= reader->strings.count))
-        return damaged(reader, "it refers to a missing string");
-    *string = reader->strings.items[*string].first;
-    return true;
-}
-
-static uint32_t find_string(const struct dm_reader *reader, const char *text)
-{
-    uint32_t number = (uint32_t)dm_map_get(&reader->by_text, dm_hash_text(text));
-    return strcmp(reader->strings.items[number].text, text) ? 0 : number;
-}
-
-static bool add_string(struct dm_reader *reader, const char *text, size_t length)
-{
-    struct string string = reader->strings.items[find_string(reader, text)];
-    if (length && !string.first) {
-        string = (struct string){dm_arena_copy(&reader->arena, text, length + 1), reader->strings.count};
-        if (!string.text || !dm_map_insert(&reader->by_text, dm_hash_text(text), string.first))
-            return false;
-    }
-    return DM_PUSH(&reader->strings, string);
-}
-
-static bool learn_strings(struct dm_reader *reader, size_t size)
-{
-    const char *text = (const char *)reader->payload, *end = text + size;
-    while (text < end) {
-        size_t length = strnlen(text, (size_t)(end - text));
-        if (length > DM_CAPTURE_TEXT_LIMIT)
-            return damaged(reader, "a string is longer than the limit of 4095 bytes");
-        if (text + length == end)
-            return damaged(reader, "a string has no end");
-        if (!add_string(reader, text, length))
-            return damaged(reader, "its strings do not fit in memory");
-        text += length + 1;
+    struct dm_entry_layout layout = dm_entry_layout(entries->type);
+    for (uint32_t i = 0; layout.string_count && i < entries->count; i++) {
+        uint32_t *strings = (void *)((char *)dm_entry_at(entries, i) + layout.strings_at);
+        for (unsigned j = 0; j < layout.string_count; j++) {
+            if (DM_UNLIKELY(strings[j] >= reader->texts.strings.count))
+                return damaged(reader, "it refers to a missing string");
+            strings[j] = reader->texts.strings.items[strings[j]].first;
+        }
     }
     return true;
 }
 
 static bool learn_facts(struct dm_reader *reader, size_t count)
 {
-    for (struct dm_capture_fact *fact = (void *)reader->payload; count--; fact++) {
-        if (!resolve(reader, &fact->key) || !resolve(reader, &fact->value))
-            return false;
-        dm_map_remove(&reader->facts, fact->key);
-        if (fact->key && fact->value && !dm_map_insert(&reader->facts, fact->key, fact->value))
+    for (const struct dm_capture_fact *fact = (void *)reader->payload; count--; fact++) {
+        if (!dm_texts_set_fact(&reader->texts, fact->key, fact->value))
             return damaged(reader, "its facts do not fit in memory");
     }
     return true;
@@ -103,8 +67,6 @@ static bool learn_columns(struct dm_reader *reader, size_t count)
     if (count > DM_CAPTURE_COLUMN_LIMIT)
         return damaged(reader, "it has more than 16384 counters");
     for (struct dm_capture_column *column = (void *)reader->payload; count--; column++) {
-        if (!resolve(reader, &column->id) || !resolve(reader, &column->description))
-            return false;
         if (column->type >= DM_TYPE_COUNT)
             return damaged(reader, "a counter has an unknown type");
         if (column->unit >= DM_UNIT_END)
@@ -112,68 +74,44 @@ static bool learn_columns(struct dm_reader *reader, size_t count)
         if (!DM_PUSH(&reader->columns, *column))
             return damaged(reader, "its counters do not fit in memory");
     }
-    reader->has_columns = true;
-    return true;
+    reader->packing = dm_packing_create(reader->columns.items, reader->columns.count);
+    reader->has_columns = reader->packing;
+    return reader->has_columns || damaged(reader, "its counters do not fit in memory");
 }
 
-static bool resolve_records(struct dm_reader *reader, const struct dm_entries *entries)
+/* Kinds that a later release added. */
+static void tame_kinds(const struct dm_entries *entries)
 {
-    if (!reader->has_columns)
-        return damaged(reader, "records come before the list of counters");
     for (uint32_t i = 0; i < entries->count; i++) {
         struct dm_capture_record *record = (void *)dm_entry_at(entries, i);
-        if (!resolve(reader, &record->name) || !resolve(reader, &record->label) ||
-            !resolve(reader, &record->pass_name) || !resolve(reader, &record->pipeline) ||
-            !resolve(reader, &record->shaders) || !resolve(reader, &record->command_buffer))
-            return false;
-        if (record->kind >= DM_RECORD_KIND_COUNT)
+        struct dm_capture_event *event = (void *)record;
+        if (entries->type == DM_BLOCK_RECORDS && record->kind >= DM_RECORD_KIND_COUNT)
             record->kind = DM_RECORD_OTHER;
-    }
-    return true;
-}
-
-static bool resolve_hot_spots(struct dm_reader *reader, size_t count)
-{
-    for (struct dm_capture_hot_spot *spot = (void *)reader->payload; count--; spot++) {
-        if (!resolve(reader, &spot->shader) || !resolve(reader, &spot->function) ||
-            !resolve(reader, &spot->file))
-            return false;
-    }
-    return true;
-}
-
-static size_t entry_size(const struct dm_reader *reader, uint32_t type)
-{
-    switch (type) {
-    case DM_BLOCK_FACTS:
-        return sizeof(struct dm_capture_fact);
-    case DM_BLOCK_COLUMNS:
-        return sizeof(struct dm_capture_column);
-    case DM_BLOCK_RECORDS:
-        return sizeof(struct dm_capture_record) + reader->columns.count * sizeof(union dm_value);
-    case DM_BLOCK_FRAMES:
-        return sizeof(struct dm_capture_frame);
-    case DM_BLOCK_HOT_SPOTS:
-        return sizeof(struct dm_capture_hot_spot);
-    default:
-        return 1;
+        else if (entries->type == DM_BLOCK_EVENTS && event->kind >= DM_EVENT_KIND_COUNT)
+            event->kind = DM_EVENT_OTHER;
     }
 }
 
-static bool take_in(struct dm_reader *reader, const struct dm_entries *entries)
+static bool take_in(struct dm_reader *reader, const struct dm_entries *entries, off_t next)
 {
     bool is_known = reader->offset < reader->learned;
+    if (!resolve_strings(reader, entries))
+        return false;
     switch (entries->type) {
     case DM_BLOCK_STRINGS:
-        return is_known || learn_strings(reader, entries->count);
+        reader->damage = is_known ? NULL : dm_texts_learn(&reader->texts, entries->first, entries->count);
+        return !reader->damage;
     case DM_BLOCK_FACTS:
         return is_known || learn_facts(reader, entries->count);
     case DM_BLOCK_COLUMNS:
         return is_known || learn_columns(reader, entries->count);
     case DM_BLOCK_RECORDS:
-        return resolve_records(reader, entries);
-    case DM_BLOCK_HOT_SPOTS:
-        return resolve_hot_spots(reader, entries->count);
+    case DM_BLOCK_EVENTS:
+        tame_kinds(entries);
+        return true;
+    case DM_BLOCK_BLOB:
+        ((struct dm_capture_blob *)entries->first)->offset = (uint64_t)next;
+        return entries->count == 1 || damaged(reader, "a block does not hold one picture or shader");
     case DM_BLOCK_END:
         reader->finished = true;
         return true;
@@ -182,48 +120,160 @@ static bool take_in(struct dm_reader *reader, const struct dm_entries *entries)
     }
 }
 
-/* When the bytes are not all there yet, the next attempt starts at the same block. */
-static bool read_bytes(struct dm_reader *reader, void *bytes, size_t size)
+static size_t values_size(const struct dm_reader *reader, uint32_t type)
 {
-    if (fread(bytes, 1, size, reader->file) == size)
+    return type == DM_BLOCK_RECORDS ? reader->columns.count * sizeof(union dm_value) : 0;
+}
+
+/* Those of version 1 get zeros for the fields that they lack. */
+static bool split_entries(struct dm_reader *reader, const struct dm_block_header *header,
+                          struct dm_entries *entries)
+{
+    struct dm_entry_layout layout = dm_entry_layout(header->type);
+    size_t values = values_size(reader, header->type);
+    size_t fields = reader->version == 1 ? layout.size_in_version_1 : layout.size;
+    size_t stride = fields ? fields + values : 1;
+    if (header->size % stride)
+        return damaged(reader, "a block holds part of an entry");
+    *entries = (struct dm_entries){header->type, (uint32_t)(header->size / stride), stride, reader->payload};
+    if (fields == layout.size)
         return true;
-    if (ferror(reader->file))
-        return damaged(reader, "the disk could not read it");
-    fseeko(reader->file, reader->offset, SEEK_SET);
-    return false;
+    char *to = (char *)reader->expanded;
+    for (uint32_t i = 0; i < entries->count; i++) {
+        const char *from = dm_entry_at(entries, i);
+        memset(mempcpy(to, from, fields), 0, layout.size - fields);
+        to = mempcpy(to + layout.size, from + fields, values);
+    }
+    entries->stride = layout.size + values;
+    entries->first = reader->expanded;
+    return true;
+}
+
+static bool unpack(struct dm_reader *reader, const struct dm_block_header *header, struct dm_entries *entries)
+{
+    const struct dm_packed_records *block = (const void *)reader->payload;
+    size_t stride = sizeof(struct dm_capture_record) + values_size(reader, DM_BLOCK_RECORDS);
+    if (header->size < sizeof(*block) || block->count > DM_CAPTURE_BLOCK_LIMIT / stride)
+        return damaged(reader, "a block is larger than the limit of 4 MiB");
+    *entries = (struct dm_entries){DM_BLOCK_RECORDS, block->count, stride, reader->expanded};
+    struct dm_cursor cursor = {(const uint8_t *)(block + 1), (const uint8_t *)block + header->size, false};
+    dm_packing_begin(reader->packing, block);
+    for (uint32_t i = 0; i < block->count; i++) {
+        if (!dm_unpack_record(reader->packing, &cursor, (void *)dm_entry_at(entries, i)))
+            return damaged(reader, "a record cannot be decoded");
+    }
+    return true;
+}
+
+static off_t length_of(const struct dm_block_header *header)
+{
+    return (off_t)(sizeof(*header) + header->size + -header->size % 8);
+}
+
+/* False, with no damage, when the bytes are not all there yet. */
+static bool read_at(struct dm_reader *reader, off_t offset, void *bytes, size_t size)
+{
+    if (offset != reader->position)
+        fseeko(reader->file, offset, SEEK_SET);
+    bool is_whole = fread(bytes, 1, size, reader->file) == size;
+    reader->position = is_whole ? offset + (off_t)size : -1;
+    return is_whole || (ferror(reader->file) && damaged(reader, "the disk could not read it"));
+}
+
+static bool read_block_header(struct dm_reader *reader, off_t offset, struct dm_block_header *header)
+{
+    return read_at(reader, offset, header, sizeof(*header)) &&
+           (header->size <= DM_CAPTURE_BLOCK_LIMIT ||
+            damaged(reader, "a block is larger than the limit of 4 MiB"));
+}
+
+static bool read_payload(struct dm_reader *reader, off_t offset, const struct dm_block_header *header)
+{
+    return read_at(reader, offset + (off_t)sizeof(*header), reader->payload,
+                   (size_t)length_of(header) - sizeof(*header)) &&
+           (header->checksum == dm_hash(reader->payload, header->size, header->type) ||
+            damaged(reader, "a checksum is wrong"));
+}
+
+/* Decodes the skipped blocks that the present one builds on. */
+static bool catch_up(struct dm_reader *reader)
+{
+    struct dm_block_header header;
+    struct dm_entries unused;
+    for (; reader->unpack_from && reader->unpack_from < reader->offset;
+         reader->unpack_from += length_of(&header)) {
+        if (!read_block_header(reader, reader->unpack_from, &header) ||
+            (header.type == DM_BLOCK_PACKED_RECORDS &&
+             !(read_payload(reader, reader->unpack_from, &header) && unpack(reader, &header, &unused))))
+            return false;
+    }
+    reader->unpack_from = 0;
+    return true;
+}
+
+/* Whether the block holds only frames that were not chosen. It notes how far back to catch up from. */
+static bool skips(struct dm_reader *reader, const struct dm_block_header *header)
+{
+    struct dm_packed_records block;
+    if (!reader->chosen.count || header->size < sizeof(block) ||
+        !read_at(reader, reader->offset + (off_t)sizeof(*header), &block, sizeof(block)))
+        return false;
+    bool is_skipped = !dm_frame_list_count(&reader->chosen, block.lowest_frame, block.highest_frame);
+    if (block.starts_afresh || (is_skipped && !reader->unpack_from))
+        reader->unpack_from = reader->offset;
+    return is_skipped;
 }
 
 static bool read_block(struct dm_reader *reader, struct dm_entries *entries)
 {
     struct dm_block_header header;
-    if (reader->damage || reader->finished || !read_bytes(reader, &header, sizeof(header)))
+    if (reader->damage || reader->finished || !read_block_header(reader, reader->offset, &header))
         return false;
-    if (header.size > DM_CAPTURE_BLOCK_LIMIT)
-        return damaged(reader, "a block is larger than the limit of 4 MiB");
-    size_t padded = header.size + -header.size % 8;
-    if (!read_bytes(reader, reader->payload, padded))
+    bool is_packed = header.type == DM_BLOCK_PACKED_RECORDS;
+    if ((is_packed || header.type == DM_BLOCK_RECORDS) && !reader->has_columns)
+        return damaged(reader, "records come before the list of counters");
+    off_t next = reader->offset + length_of(&header);
+    *entries = (struct dm_entries){0};
+    if (header.type == DM_BLOCK_BYTES || (is_packed && skips(reader, &header))) {
+        if (!read_at(reader, next - 1, reader->payload, 1))
+            return false;
+    } else if ((is_packed && !catch_up(reader)) || !read_payload(reader, reader->offset, &header) ||
+               !(is_packed ? unpack : split_entries)(reader, &header, entries) ||
+               !take_in(reader, entries, next)) {
         return false;
-    if (header.checksum != dm_hash(reader->payload, header.size, header.type))
-        return damaged(reader, "a checksum is wrong");
-    size_t stride = entry_size(reader, header.type);
-    if (header.size % stride)
-        return damaged(reader, "a block holds part of an entry");
-
-    *entries = (struct dm_entries){header.type, (uint32_t)(header.size / stride), stride, reader->payload};
-    if (!take_in(reader, entries))
-        return false;
-    reader->offset += (off_t)(sizeof(header) + padded);
-    reader->learned = DM_MAX(reader->learned, reader->offset);
+    }
+    reader->offset = next;
+    reader->learned = DM_MAX(reader->learned, next);
     return true;
 }
 
 bool dm_reader_next(struct dm_reader *reader, struct dm_entries *entries)
 {
     while (read_block(reader, entries)) {
-        if (entries->count && entries->type >= DM_BLOCK_RECORDS && entries->type <= DM_BLOCK_HOT_SPOTS)
+        if (entries->count && entries->type >= DM_BLOCK_RECORDS && dm_entry_layout(entries->type).size)
             return true;
     }
     return false;
+}
+
+void dm_reader_choose_frames(struct dm_reader *reader, const struct dm_frame_list *frames)
+{
+    reader->chosen = *frames;
+}
+
+int dm_reader_descriptor(const struct dm_reader *reader)
+{
+    return fileno(reader->file);
+}
+
+uint32_t dm_reader_version(const struct dm_reader *reader)
+{
+    return reader->version;
+}
+
+const char *dm_reader_path(const struct dm_reader *reader)
+{
+    return reader->path;
 }
 
 void dm_reader_rewind(struct dm_reader *reader)
@@ -231,7 +281,9 @@ void dm_reader_rewind(struct dm_reader *reader)
     reader->offset = sizeof(struct dm_capture_header);
     reader->finished = false;
     reader->damage = NULL;
-    fseeko(reader->file, reader->offset, SEEK_SET);
+    reader->unpack_from = 0;
+    if (reader->packing)
+        dm_packing_begin(reader->packing, &(struct dm_packed_records){.starts_afresh = true});
 }
 
 static bool read_header(struct dm_reader *reader, struct dm_error *error)
@@ -252,6 +304,7 @@ static bool read_header(struct dm_reader *reader, struct dm_error *error)
     if (size < sizeof(header) || memcmp(header.magic, DM_CAPTURE_MAGIC, sizeof(header.magic)) != 0 ||
         !header.version)
         return DM_FAIL(error, "%s is not a Drawmeter capture", path);
+    reader->version = header.version;
     if (header.version > DM_CAPTURE_VERSION)
         return DM_FAIL(error, "%s has format version %u, from a newer Drawmeter; this one reads version %d",
                        path, header.version, DM_CAPTURE_VERSION);
@@ -277,8 +330,8 @@ struct dm_reader *dm_reader_open(const char *path, struct dm_error *error)
 {
     struct dm_reader *reader = calloc(1, sizeof(*reader));
     if (reader)
-        reader->path = dm_arena_printf(&reader->arena, "%s", path);
-    if (!reader || !reader->path || !DM_PUSH(&reader->strings, (struct string){"", 0}))
+        reader->path = dm_arena_printf(&reader->texts.arena, "%s", path);
+    if (!reader || !reader->path || !dm_texts_init(&reader->texts))
         (void)DM_FAIL_MEMORY(error);
     else if (read_header(reader, error) && read_preamble(reader, error))
         return reader;
@@ -292,11 +345,9 @@ void dm_reader_close(struct dm_reader *reader)
         return;
     if (reader->file)
         fclose(reader->file);
-    free(reader->strings.items);
     free(reader->columns.items);
-    dm_map_finish(&reader->by_text, NULL);
-    dm_map_finish(&reader->facts, NULL);
-    dm_arena_finish(&reader->arena);
+    free(reader->packing);
+    dm_texts_finish(&reader->texts);
     free(reader);
 }
 
@@ -357,17 +408,10 @@ int dm_reader_find_column(const struct dm_reader *reader, const char *id)
 
 const char *dm_reader_text(const struct dm_reader *reader, uint32_t string)
 {
-    return string < reader->strings.count ? reader->strings.items[string].text : "";
+    return string < reader->texts.strings.count ? reader->texts.strings.items[string].text : "";
 }
 
 const char *dm_reader_fact(const struct dm_reader *reader, const char *key)
 {
-    return dm_reader_text(reader, (uint32_t)dm_map_get(&reader->facts, find_string(reader, key)));
-}
-
-const char *dm_record_kind_name(enum dm_record_kind kind)
-{
-    static const char *const names[DM_RECORD_KIND_COUNT] = {"draw",  "dispatch", "trace_rays", "transfer",
-                                                            "other", "pass",     "label",      "frame"};
-    return names[kind < DM_RECORD_KIND_COUNT ? kind : DM_RECORD_OTHER];
+    return dm_reader_text(reader, dm_texts_fact(&reader->texts, key));
 }

@@ -4,13 +4,14 @@
 #include <stddef.h>
 
 #include "base/error.h"
-#include "capture_file/format.h"
+#include "capture_file/entries.h"
+#include "capture_file/frame_list.h"
 
 struct dm_reader;
 
 /* One block's entries. They stay valid until the next call. */
 struct dm_entries {
-    enum dm_block_type type; /* Records, frames or hot spots. */
+    enum dm_block_type type; /* Records, frames, hot spots, or from gaps to blob. */
     uint32_t count;
     size_t stride;
     const void *first;
@@ -22,6 +23,8 @@ void dm_reader_close(struct dm_reader *reader);
 
 /* False at the end of what is whole so far. A file that is still growing may be asked again. */
 bool dm_reader_next(struct dm_reader *reader, struct dm_entries *entries);
+/* Lets it skip records of other frames, undecoded. Some still come, and so does every other entry. */
+void dm_reader_choose_frames(struct dm_reader *reader, const struct dm_frame_list *frames);
 /* Goes back to the first record, for a second pass. Strings and facts stay. */
 void dm_reader_rewind(struct dm_reader *reader);
 /* Whether the writer's end block has been read. */
@@ -30,6 +33,9 @@ bool dm_reader_is_finished(const struct dm_reader *reader);
 bool dm_reader_is_damaged(const struct dm_reader *reader);
 /* After the last block: warns if the file is unfinished or damaged, dropped records, or rotates passes. */
 void dm_reader_warn(const struct dm_reader *reader);
+uint32_t dm_reader_version(const struct dm_reader *reader);
+const char *dm_reader_path(const struct dm_reader *reader);
+int dm_reader_descriptor(const struct dm_reader *reader);
 /* From 0 to 1. */
 double dm_reader_progress(const struct dm_reader *reader);
 
@@ -40,9 +46,6 @@ int dm_reader_find_column(const struct dm_reader *reader, const char *id);
 const char *dm_reader_text(const struct dm_reader *reader, uint32_t string);
 /* "" when absent. */
 const char *dm_reader_fact(const struct dm_reader *reader, const char *key);
-
-/* "draw", "dispatch", "trace_rays", "transfer", "other", "pass", "label" or "frame". */
-const char *dm_record_kind_name(enum dm_record_kind kind);
 
 static inline const void *dm_entry_at(const struct dm_entries *entries, uint32_t index)
 {

@@ -1,24 +1,25 @@
 #include "capture_file/writer.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/hash.h"
 #include "base/log.h"
 #include "base/thread.h"
-#include "capture_file/paths.h"
+#include "capture_file/output.h"
+#include "capture_file/pixels.h"
 
 enum {
-    BLOCK_BYTES = 1 << 16,   /* Bounds what a cut file loses. */
     EAGER_BYTES = 1 << 20,   /* A backlog of this size is written at once. */
     BACKLOG_BYTES = 1 << 25, /* Past it records are dropped, and past twice it everything. */
+    BLOB_BACKLOG_BYTES = 1 << 26,
+    BLOB_PART_BYTES = 1 << 20,
     KNOWN_STRINGS = 1 << 16,
     STRING_PROBES = 8,
 };
 #define WRITE_PERIOD (200 * DM_MILLISECOND)
+#define PATIENCE (2 * DM_SECOND)
 
 /* Whole blocks, lacking only their checksums. In words, which keeps them aligned and padded. */
 struct blocks {
@@ -28,7 +29,7 @@ struct blocks {
 
 /* Strings are written first, so they precede their use without splitting blocks of records. */
 struct backlog {
-    struct blocks strings, entries;
+    struct blocks strings, entries, blobs;
 };
 
 struct known_string {
@@ -39,15 +40,15 @@ struct known_string {
 struct dm_writer {
     struct dm_writer *next;
     unsigned generation;
-    int file;
+    struct dm_output output;
     pthread_t thread;
     struct dm_lock lock;
-    pthread_cond_t wake;
+    pthread_cond_t wake, written;
+    uint64_t rounds_begun, rounds_ended, round_wanted;
     bool closing, failed, has_columns;
     struct backlog backlog;
     uint32_t column_count, string_count;
     uint64_t dropped, dropped_written;
-    char path[PATH_MAX];
     struct known_string known[KNOWN_STRINGS];
 };
 
@@ -55,11 +56,6 @@ static struct dm_lock open_lock;
 static struct dm_writer *open_writers;
 /* Rises in the child of a fork, where older writers have no thread and their locks may be held. */
 static unsigned generation;
-
-static size_t words_for(size_t bytes)
-{
-    return (bytes + 7) / 8;
-}
 
 static size_t backlog_bytes(const struct dm_writer *writer)
 {
@@ -69,21 +65,24 @@ static size_t backlog_bytes(const struct dm_writer *writer)
 /* Room for one entry, in the newest block if that has the same type. NULL when there is none. */
 static void *append(struct dm_writer *writer, enum dm_block_type type, size_t size)
 {
-    struct blocks *blocks = type == DM_BLOCK_STRINGS ? &writer->backlog.strings : &writer->backlog.entries;
+    bool is_blob = type == DM_BLOCK_BLOB || type == DM_BLOCK_BYTES;
+    struct blocks *blocks = type == DM_BLOCK_STRINGS ? &writer->backlog.strings
+                            : is_blob                ? &writer->backlog.blobs
+                                                     : &writer->backlog.entries;
     struct dm_block_header *header;
     size_t before = backlog_bytes(writer);
     if (before > (type == DM_BLOCK_RECORDS ? BACKLOG_BYTES : 2 * BACKLOG_BYTES) ||
         size > DM_CAPTURE_BLOCK_LIMIT)
         return NULL;
     /* The file ends unfinished, rather than going on without a column's name or a frame. */
-    if (!DM_RESERVE(&blocks->words, words_for(sizeof(*header) + size))) {
+    if (!DM_RESERVE(&blocks->words, dm_words_for(sizeof(*header) + size))) {
         dm_warn("capture has stopped: out of memory");
         writer->failed = true;
         return NULL;
     }
 
     header = (void *)&blocks->words.items[blocks->last];
-    if (!blocks->words.count || header->type != type || header->size + size > BLOCK_BYTES) {
+    if (!blocks->words.count || is_blob || header->type != type || header->size + size > DM_BLOCK_TARGET) {
         blocks->last = blocks->words.count;
         header = (void *)&blocks->words.items[blocks->last];
         *header = (struct dm_block_header){.type = type};
@@ -91,7 +90,7 @@ static void *append(struct dm_writer *writer, enum dm_block_type type, size_t si
     char *entry = (char *)(header + 1) + header->size;
     header->size += (uint32_t)size;
     memset(entry + size, 0, -header->size % 8);
-    blocks->words.count = blocks->last + (uint32_t)words_for(sizeof(*header) + header->size);
+    blocks->words.count = blocks->last + (uint32_t)dm_words_for(sizeof(*header) + header->size);
     if (before < EAGER_BYTES && backlog_bytes(writer) >= EAGER_BYTES)
         pthread_cond_signal(&writer->wake);
     return entry;
@@ -143,53 +142,36 @@ static void note_dropped(struct dm_writer *writer)
         writer->dropped_written = writer->dropped;
 }
 
-/* Only the writer's thread writes. It blocks every signal, so SIGXFSZ and SIGPIPE never reach the host. */
-static bool write_bytes(const struct dm_writer *writer, const void *bytes, size_t size)
-{
-    for (size_t done = 0; done < size;) {
-        ssize_t written = write(writer->file, (const char *)bytes + done, size - done);
-        if (written < 0 && errno == EINTR)
-            continue;
-        if (written <= 0) {
-            dm_warn("capture has stopped: cannot write %s: %m", writer->path);
-            return false;
-        }
-        done += (size_t)written;
-    }
-    return true;
-}
-
-static bool write_blocks(const struct dm_writer *writer, struct blocks *blocks)
+static bool write_blocks(struct dm_writer *writer, struct blocks *blocks)
 {
     size_t count = blocks->words.count;
-    for (size_t at = 0; at < count;) {
-        struct dm_block_header *header = (void *)&blocks->words.items[at];
-        header->checksum = dm_hash(header + 1, header->size, header->type);
-        at += words_for(sizeof(*header) + header->size);
-    }
     blocks->words.count = blocks->last = 0;
-    return write_bytes(writer, blocks->words.items, count * 8);
+    return dm_output_blocks(&writer->output, blocks->words.items, count);
 }
 
 static void free_backlog(struct backlog *backlog)
 {
     free(backlog->strings.words.items);
     free(backlog->entries.words.items);
+    free(backlog->blobs.words.items);
     *backlog = (struct backlog){0};
 }
 
 static void *write_until_closed(void *argument)
 {
     struct dm_writer *writer = argument;
-    struct dm_capture_header header = {DM_CAPTURE_MAGIC, DM_CAPTURE_VERSION, 0};
     struct backlog taken = {0};
-    bool works = write_bytes(writer, &header, sizeof(header));
+    bool works = dm_output_header(&writer->output);
     /* The first pause is short, so that a program that dies early still leaves its columns. */
     uint64_t pause = WRITE_PERIOD / 10;
     for (bool is_last = false; works && !is_last; pause = WRITE_PERIOD) {
         dm_lock(&writer->lock, DM_LOCK_WRITER);
-        if (!writer->closing && backlog_bytes(writer) < EAGER_BYTES)
+        writer->rounds_ended = writer->rounds_begun;
+        pthread_cond_broadcast(&writer->written);
+        if (!writer->closing && backlog_bytes(writer) < EAGER_BYTES &&
+            writer->round_wanted <= writer->rounds_begun)
             dm_await(&writer->wake, &writer->lock, dm_deadline(pause));
+        writer->rounds_begun++;
         note_dropped(writer);
         struct backlog emptied = taken;
         taken = writer->backlog;
@@ -197,13 +179,18 @@ static void *write_until_closed(void *argument)
         is_last = writer->closing;
         works = !writer->failed;
         dm_unlock(&writer->lock, DM_LOCK_WRITER);
-        works = works && write_blocks(writer, &taken.strings) && write_blocks(writer, &taken.entries);
+        works = works && write_blocks(writer, &taken.strings) && write_blocks(writer, &taken.entries) &&
+                write_blocks(writer, &taken.blobs);
+        free(taken.blobs.words.items);
+        taken.blobs = (struct blocks){0};
     }
-    struct dm_block_header end = {DM_BLOCK_END, 0, dm_hash("", 0, DM_BLOCK_END)};
-    works = works && write_bytes(writer, &end, sizeof(end));
+    uint64_t end[] = {DM_BLOCK_END, 0};
+    works = works && dm_output_blocks(&writer->output, end, DM_COUNT_OF(end));
 
     dm_lock(&writer->lock, DM_LOCK_WRITER);
     writer->failed = !works;
+    writer->rounds_ended = UINT64_MAX;
+    pthread_cond_broadcast(&writer->written);
     free_backlog(&writer->backlog);
     dm_unlock(&writer->lock, DM_LOCK_WRITER);
     free_backlog(&taken);
@@ -226,16 +213,19 @@ static bool enter(struct dm_writer *writer)
 static void finish(struct dm_writer *writer)
 {
     writer->closing = true;
+    writer->output.deadline = dm_deadline(PATIENCE);
     pthread_cond_signal(&writer->wake);
     dm_unlock(&writer->lock, DM_LOCK_WRITER);
     pthread_join(writer->thread, NULL);
-    close(writer->file);
+    dm_output_close(&writer->output);
 }
 
+/* A descriptor that stayed open in the child would keep the file locked. */
 static void forget_writers(void)
 {
     generation++;
-    open_writers = NULL;
+    for (; open_writers; open_writers = open_writers->next)
+        dm_output_let_go(&open_writers->output);
     open_lock = (struct dm_lock){0};
 }
 
@@ -247,10 +237,10 @@ __attribute__((constructor)) static void watch_forks(void)
 /* After the layer's other destructors. A signal handler may call exit() with a lock held, hence the limit. */
 __attribute__((destructor(101))) static void close_writers(void)
 {
-    if (!dm_try_lock(&open_lock, DM_LOCK_FILES, 2 * DM_SECOND))
+    if (!dm_try_lock(&open_lock, DM_LOCK_FILES, PATIENCE))
         return;
     for (; open_writers; open_writers = open_writers->next) {
-        if (dm_try_lock(&open_writers->lock, DM_LOCK_WRITER, 2 * DM_SECOND))
+        if (dm_try_lock(&open_writers->lock, DM_LOCK_WRITER, PATIENCE))
             finish(open_writers);
     }
     dm_unlock(&open_lock, DM_LOCK_FILES);
@@ -264,25 +254,40 @@ struct dm_writer *dm_writer_create(const char *path, struct dm_error *error)
         return NULL;
     }
     writer->generation = generation;
-    writer->file = dm_capture_claim(writer->path, path, error);
-    if (writer->file >= 0 && dm_thread_start(&writer->thread, "drawmeter-file", write_until_closed, writer)) {
+    bool is_open = dm_output_open(&writer->output, path, error);
+    if (is_open && dm_thread_start(&writer->thread, "drawmeter-file", write_until_closed, writer)) {
         dm_lock(&open_lock, DM_LOCK_FILES);
         writer->next = open_writers;
         open_writers = writer;
         dm_unlock(&open_lock, DM_LOCK_FILES);
         return writer;
     }
-    if (writer->file >= 0) {
-        dm_error_set(error, "cannot start a thread to write %s", writer->path);
-        close(writer->file);
-    }
+    if (is_open)
+        dm_error_set(error, "cannot start a thread to write %s", writer->output.path);
+    dm_output_close(&writer->output);
     free(writer);
     return NULL;
 }
 
 const char *dm_writer_path(const struct dm_writer *writer)
 {
-    return writer->path;
+    return writer->output.path;
+}
+
+static void await_round(struct dm_writer *writer, uint64_t patience)
+{
+    uint64_t wanted = writer->round_wanted = writer->rounds_begun + 1, deadline = dm_deadline(patience);
+    pthread_cond_signal(&writer->wake);
+    while (writer->rounds_ended < wanted && dm_now() < deadline)
+        dm_await(&writer->written, &writer->lock, deadline);
+}
+
+void dm_writer_flush(struct dm_writer *writer, uint64_t patience)
+{
+    if (!enter(writer))
+        return;
+    await_round(writer, patience);
+    dm_unlock(&writer->lock, DM_LOCK_WRITER);
 }
 
 void dm_writer_close(struct dm_writer *writer)
@@ -376,4 +381,71 @@ void dm_writer_frame(struct dm_writer *writer, const struct dm_capture_frame *fr
 void dm_writer_hot_spot(struct dm_writer *writer, const struct dm_capture_hot_spot *spot)
 {
     add_entry(writer, DM_BLOCK_HOT_SPOTS, spot, sizeof(*spot));
+}
+
+void dm_writer_gap(struct dm_writer *writer, const struct dm_capture_gap *gap)
+{
+    add_entry(writer, DM_BLOCK_GAPS, gap, sizeof(*gap));
+}
+
+void dm_writer_event(struct dm_writer *writer, const struct dm_capture_event *event)
+{
+    add_entry(writer, DM_BLOCK_EVENTS, event, sizeof(*event));
+}
+
+void dm_writer_statistic(struct dm_writer *writer, const struct dm_capture_statistic *statistic)
+{
+    add_entry(writer, DM_BLOCK_STATISTICS, statistic, sizeof(*statistic));
+}
+
+void dm_writer_sensor(struct dm_writer *writer, const struct dm_capture_sensor *sensor)
+{
+    add_entry(writer, DM_BLOCK_SENSORS, sensor, sizeof(*sensor));
+}
+
+void dm_writer_property(struct dm_writer *writer, uint32_t frame, uint32_t position, const char *key,
+                        const char *value)
+{
+    struct dm_capture_property property = {frame, position, dm_writer_string(writer, key),
+                                           dm_writer_string(writer, value)};
+    add_entry(writer, DM_BLOCK_PROPERTIES, &property, sizeof(property));
+}
+
+static bool has_room_for_blob(const struct dm_writer *writer, size_t size)
+{
+    size_t waiting = (size_t)writer->backlog.blobs.words.count * 8;
+    return !waiting || waiting + size <= BLOB_BACKLOG_BYTES;
+}
+
+void dm_writer_blob(struct dm_writer *writer, struct dm_capture_blob blob, const void *bytes, size_t size)
+{
+    if (!enter(writer))
+        return;
+    size = bytes ? size : 0;
+    if (size && !has_room_for_blob(writer, size))
+        await_round(writer, PATIENCE);
+    const char *refusal = size > DM_CAPTURE_BLOB_LIMIT               ? "it is too large"
+                          : size && !has_room_for_blob(writer, size) ? "the disk was too slow"
+                                                                     : NULL;
+    if (!writer->closing && !writer->failed) {
+        blob.note = refusal ? number_string(writer, refusal) : blob.note;
+        blob.size = refusal ? 0 : (uint32_t)size;
+        blob.offset = 0;
+        bool works = append_copy(writer, DM_BLOCK_BLOB, &blob, sizeof(blob));
+        for (size_t done = 0; works && done < blob.size; done += BLOB_PART_BYTES)
+            works = append_copy(writer, DM_BLOCK_BYTES, (const char *)bytes + done,
+                                DM_MIN(size - done, (size_t)BLOB_PART_BYTES));
+    }
+    dm_unlock(&writer->lock, DM_LOCK_WRITER);
+}
+
+void dm_writer_image(struct dm_writer *writer, struct dm_capture_blob blob, const uint32_t *pixels)
+{
+    uint32_t width = dm_blob_span(&blob, blob.width);
+    size_t count = pixels ? (size_t)width * dm_blob_span(&blob, blob.height) : 0, size = 0;
+    uint8_t *packed = count ? dm_pixels_pack(pixels, width, count, &size) : NULL;
+    blob.coding = packed ? DM_BLOB_PACKED : DM_BLOB_PLAIN;
+    dm_writer_blob(writer, blob, packed ? (const void *)packed : pixels,
+                   packed ? size : count * sizeof(*pixels));
+    free(packed);
 }

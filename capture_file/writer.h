@@ -16,6 +16,8 @@ struct dm_writer;
  */
 struct dm_writer *dm_writer_create(const char *path, struct dm_error *error);
 const char *dm_writer_path(const struct dm_writer *writer);
+/* Waits, for at most `patience` nanoseconds, until all that it was given is in the file. */
+void dm_writer_flush(struct dm_writer *writer, uint64_t patience);
 /* Writes what is left, and the end block. Later calls on the writer do nothing. */
 void dm_writer_close(struct dm_writer *writer);
 void dm_writer_destroy(struct dm_writer *writer);
@@ -30,3 +32,15 @@ void dm_writer_record(struct dm_writer *writer, const struct dm_capture_record *
                       const union dm_value *values);
 void dm_writer_frame(struct dm_writer *writer, const struct dm_capture_frame *frame);
 void dm_writer_hot_spot(struct dm_writer *writer, const struct dm_capture_hot_spot *spot);
+void dm_writer_gap(struct dm_writer *writer, const struct dm_capture_gap *gap);
+void dm_writer_event(struct dm_writer *writer, const struct dm_capture_event *event);
+void dm_writer_property(struct dm_writer *writer, uint32_t frame, uint32_t position, const char *key,
+                        const char *value);
+void dm_writer_statistic(struct dm_writer *writer, const struct dm_capture_statistic *statistic);
+void dm_writer_sensor(struct dm_writer *writer, const struct dm_capture_sensor *sensor);
+
+/* These fill in the size and coding. What they have no room for is noted as left out. NULL stores no bytes.
+ */
+void dm_writer_blob(struct dm_writer *writer, struct dm_capture_blob blob, const void *bytes, size_t size);
+/* Packs on the caller's thread. There are dm_blob_span() pixels each way, row by row from the top. */
+void dm_writer_image(struct dm_writer *writer, struct dm_capture_blob blob, const uint32_t *pixels);

@@ -23,7 +23,7 @@ ORDER = [
     ["layer/vulkan/objects"],
     ["layer/vulkan/measure"],
     ["layer/vulkan/submit"],
-    ["layer/vulkan/extension", "layer/vulkan/capture", "layer/vulkan/sources/*", "layer/gl"],
+    ["layer/vulkan/*", "layer/vulkan/sources/*", "layer/gl"],
     ["layer/vulkan"],
     ["cli"],
 ]

@@ -2,10 +2,10 @@
 # shellcheck shell=bash disable=SC2034
 
 build_packages=(build-essential cmake ninja-build pkg-config glslang-tools libjansson-dev libvulkan-dev
-    libxxhash-dev libexpat1-dev libdrm-dev spirv-headers libgl-dev libegl-dev)
+    libxxhash-dev libexpat1-dev libdrm-dev spirv-headers libgl-dev libegl-dev libpng-dev libspirv-cross-c-shared-dev)
 demo_packages=(mesa-vulkan-drivers)
 packaging_packages=(dpkg-dev file)
-lint_packages=(clang-format clang-tidy git mypy python3 shellcheck)
+lint_packages=(clang-format clang-tidy eslint git mypy node-typescript python3 shellcheck)
 quick_test_packages=(libcmocka-dev python3 vulkan-validationlayers mesa-vulkan-drivers libegl-mesa0 libgl1-mesa-dri
     libepoxy-dev libxcb1-dev librenderdoc-dev spirv-tools protobuf-compiler)
 test_packages=(

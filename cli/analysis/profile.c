@@ -109,7 +109,7 @@ static struct dm_frame_range survey(struct dm_profile *profile)
                 span.first = DM_MIN(span.first, frame);
                 span.last = DM_MAX(span.last, frame);
                 profile->file_records++;
-            } else if (profile->options.visit_hot_spot) {
+            } else if (entries.type == DM_BLOCK_HOT_SPOTS && profile->options.visit_hot_spot) {
                 profile->options.visit_hot_spot(profile->options.context, entry);
             }
         }

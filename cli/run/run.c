@@ -10,10 +10,11 @@
 #include "cli/run/child.h"
 #include "cli/run/counters.h"
 #include "cli/run/destination.h"
+#include "cli/run/gl_environment.h"
 
 struct request {
-    bool has_gl;
-    const char *output, *per, *counters, *frames, *trigger;
+    bool has_gl, wants_compiler;
+    const char *output, *per, *counters, *frames, *trigger, *inspect;
     char **program;
     struct dm_arena arena;
 };
@@ -35,6 +36,8 @@ static void read_options(const struct dm_command *command, int argc, char **argv
         {"counters", required_argument, NULL, 'c'},
         {"frames", required_argument, NULL, 'f'},
         {"trigger", required_argument, NULL, 't'},
+        {"inspect", required_argument, NULL, 'i'},
+        {"compiler", no_argument, NULL, 'C'},
         {"shaders", no_argument, NULL, 's'},
         {"gl", no_argument, NULL, 'g'},
         DM_HELP_OPTION,
@@ -51,6 +54,10 @@ static void read_options(const struct dm_command *command, int argc, char **argv
             request->frames = (dm_frames_option(command, optarg), optarg);
         else if (option == 't')
             request->trigger = optarg;
+        else if (option == 'i')
+            request->inspect = optarg;
+        else if (option == 'C')
+            request->wants_compiler = true;
         else if (option == 'g')
             request->has_gl = true;
         else
@@ -64,6 +71,18 @@ static void refuse_setting(const char *message)
     exit(dm_cli_fail("%s", message));
 }
 
+static bool check_inspect(const struct request *request, struct dm_error *error)
+{
+    struct dm_frame_list frames;
+    if (request->per && strcmp(request->per, "draw") != 0)
+        return DM_FAIL(error, "--inspect looks at single draws, so it cannot go with --per %s", request->per);
+    if (!strcmp(request->inspect, "trigger"))
+        return request->trigger || DM_FAIL(error, "--inspect trigger needs --trigger FILE");
+    if (!*request->inspect)
+        return DM_FAIL(error, "--inspect needs a list of frames, or the word trigger");
+    return dm_frame_list_parse(&frames, request->inspect, error) || DM_FAIL_IN(error, "--inspect");
+}
+
 static bool check_options(const struct request *request, struct dm_error *error)
 {
     struct dm_settings settings;
@@ -72,6 +91,8 @@ static bool check_options(const struct request *request, struct dm_error *error)
         dm_settings_set(&settings, "per", request->per, "--per");
     dm_settings_finish(&settings);
 
+    if (request->inspect && !check_inspect(request, error))
+        return false;
     if (request->trigger && !*request->trigger)
         return DM_FAIL(error, "--trigger needs a file's name");
     if (request->counters && !*request->counters)
@@ -85,18 +106,6 @@ static void pass_on(const char *variable, const char *value)
     dm_cli_need_memory(!value || !setenv(variable, value, 1));
 }
 
-/* It goes first, so that it sees the program's calls before any other interposer does. */
-static bool preload_gl(struct dm_error *error)
-{
-    const char *library = dm_gl_preload(error);
-    if (library && strpbrk(library, " :"))
-        return DM_FAIL(error, "LD_PRELOAD cannot name %s, whose path has a space or a colon; move Drawmeter",
-                       library);
-    if (library)
-        dm_prepend_path("LD_PRELOAD", library, "");
-    return library;
-}
-
 static bool prepare_environment(struct request *request, struct dm_error *error)
 {
     char directory[PATH_MAX];
@@ -108,11 +117,13 @@ static bool prepare_environment(struct request *request, struct dm_error *error)
     pass_on("DRAWMETER_COUNTERS", request->counters);
     pass_on("DRAWMETER_FRAMES", request->frames);
     pass_on("DRAWMETER_TRIGGER", request->trigger);
+    pass_on("DRAWMETER_INSPECT", request->inspect);
+    pass_on("DRAWMETER_COMPILER", request->wants_compiler ? "1" : NULL);
     dm_expose_layer();
     if (getenv("DRAWMETER_DISABLE"))
         return DM_FAIL(error,
                        "DRAWMETER_DISABLE is set, which keeps the layer out of every program; unset it");
-    if (request->has_gl && !preload_gl(error))
+    if (request->has_gl && !dm_gl_environment_prepare(error))
         return false;
     return dm_data_directory() || dm_loader_finds_layer("VK_LAYER_DRAWMETER_perf_implicit") ||
            DM_FAIL(error, "Drawmeter's layer was not found; install it again, with lib and share beside bin");
@@ -156,7 +167,7 @@ static int run(const struct dm_command *command, int argc, char **argv)
 const struct dm_command dm_run_command = {
     .name = "run",
     .usage = "[--gl] [--shaders] [--per draw|pass|label|frame] [--counters GLOBS] [--frames LIST]\n"
-             "                     [--trigger FILE] [-o FILE] -- PROGRAM...",
+             "                     [--trigger FILE] [--inspect LIST] [--compiler] [-o FILE] -- PROGRAM...",
     .summary = "Run a program unchanged, and capture its GPU counters.",
     .details =
         "  -o FILE           where to write; by default PROGRAM.dmc, or the next free name\n"
@@ -166,11 +177,15 @@ const struct dm_command dm_run_command = {
         "  --shaders         also count the work that shaders execute, which slows them\n"
         "  --frames LIST     only these frames, counted from 0: 100-199 or 5,10-12,50-\n"
         "  --trigger FILE    capture only while FILE exists\n"
+        "  --inspect LIST    also store these frames' pictures, footprints, state and shaders;\n"
+        "                    \"trigger\" inspects one frame each time the --trigger file appears\n"
+        "  --compiler        also store what the driver's compiler says of each shader\n"
         "\n"
         "It exits with the program's status.\n"
         "\n"
         "Examples:\n"
         "  drawmeter run -- vkcube --c 100\n"
+        "  drawmeter run --inspect 300 -- ./game\n"
         "  drawmeter run --per pass --counters 'gpu.time,fs.*' --frames 100-199 -o new.dmc -- ./game\n",
     .run = run,
 };

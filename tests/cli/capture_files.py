@@ -11,9 +11,12 @@ import termios
 from harness import DRAWMETER, SOURCE
 
 STORED = SOURCE / "tests/capture_file/version-1.dmc"
-STRINGS, FACTS, COLUMNS, RECORDS, FRAMES, HOT_SPOTS, END = range(1, 8)
+STRINGS, FACTS, COLUMNS, RECORDS, FRAMES, HOT_SPOTS, END, PACKED_RECORDS = range(1, 9)
+GAPS, EVENTS, PROPERTIES, STATISTICS, SENSORS, BLOB, BYTES = range(9, 16)
+EVENT_KINDS = ("compile", "allocate", "wait", "swapchain", "upload", "readback", "own", "other")
+PICTURE, FOOTPRINT, SPIRV, GLSL = range(4)
 COUNT, RATIO, NANOSECONDS = 0, 1, 3
-EVERY_PASS = 2**32 - 1
+EVERY_PASS = EVERY_FRAME = 2**32 - 1
 TEXTS = ("name", "label", "pass_name", "pipeline", "shaders", "command_buffer")
 NUMBERS = ("begin", "end", "frame", "render_pass", "counter_pass", "queue", "kind", "status")
 
@@ -25,8 +28,9 @@ xxh3.restype = ctypes.c_uint64
 class Capture:
     """Columns are (id, unit) or (id, unit, counter pass). Ratios are floats."""
 
-    def __init__(self, *columns, **facts):
-        self.bytes = bytearray(b"DMCAPTUR" + struct.pack("<II", 1, 0))
+    def __init__(self, *columns, version=2, **facts):
+        self.version = version
+        self.bytes = bytearray(b"DMCAPTUR" + struct.pack("<II", version, 0))
         self.numbers = {b"": 0}
         self.value_format = "<" + "".join("d" if column[1] == RATIO else "Q" for column in columns)
         facts = {"program": "game", "device": "Test GPU", "clock": "host", **facts}
@@ -51,11 +55,50 @@ class Capture:
     def record(self, *values, repeat=1, **fields):
         numbers = struct.pack("<QQIIIHBB", *(fields.pop(name, 0) for name in NUMBERS))
         texts = self.strings(*(fields.pop(name, "") for name in TEXTS))
+        if self.version > 1:
+            texts += struct.pack(
+                "<IIQ", *(fields.pop(name, 0) for name in ("count", "instances", "geometry"))
+            )
         assert not fields, fields
         self.block(RECORDS, (numbers + texts + struct.pack(self.value_format, *values)) * repeat)
 
-    def frame(self, number, begin, end, submits=1, submit=0, present=0, wait=0, gpu=0):
-        self.block(FRAMES, struct.pack("<II6Q", number, submits, begin, end, submit, present, wait, gpu))
+    def frame(
+        self, number, begin, end, submits=1, submit=0, present=0, wait=0, gpu=0, cpu=0, thread=0, status=0
+    ):
+        entry = struct.pack("<II6Q", number, submits, begin, end, submit, present, wait, gpu)
+        self.block(FRAMES, entry + (struct.pack("<QII", cpu, thread, status) if self.version > 1 else b""))
+
+    def gap(self, frame, reason, counters="", subject="", count=1):
+        self.block(GAPS, struct.pack("<II", frame, count) + self.strings(reason, counters, subject, ""))
+
+    def event(self, frame, kind, name, begin, end, thread=0, shaders="", size=0, calls=1, flags=0):
+        numbers = struct.pack(
+            "<3Q3I2H", begin, end, size, frame, thread, calls, EVENT_KINDS.index(kind), flags
+        )
+        self.block(EVENTS, numbers + self.strings(name, shaders))
+
+    def properties(self, frame, position, values):
+        place = struct.pack("<II", frame, position)
+        self.block(
+            PROPERTIES, b"".join(place + self.strings(key, str(value)) for key, value in values.items())
+        )
+
+    def statistic(self, shaders, stage, name, value, common_name="", pipeline="", description=""):
+        texts = self.strings(shaders, pipeline, stage, name, common_name, description)
+        self.block(STATISTICS, texts + struct.pack("<d", value))
+
+    def sensor(self, frame, name, value):
+        self.block(SENSORS, struct.pack("<I", frame) + self.strings(name) + struct.pack("<d", value))
+
+    def blob(
+        self, kind, data, frame=0, position=0, render_pass=0, box=(0, 0, 0, 0), scale=1, name="", note=""
+    ):
+        """`data` is bytes, or a list of 32-bit pixels."""
+        data = data if isinstance(data, bytes) else struct.pack(f"<{len(data)}I", *data)
+        numbers = struct.pack("<QIHH8I", 0, len(data), kind, 0, frame, position, render_pass, *box, scale)
+        self.block(BLOB, numbers + self.strings(name, note))
+        for start in range(0, len(data), 1 << 20):
+            self.block(BYTES, data[start : start + (1 << 20)])
 
     def hot_spot(self, shader, function, file, *line_and_counts):
         self.block(HOT_SPOTS, self.strings(shader, function, file) + struct.pack("<I3Q", *line_and_counts))

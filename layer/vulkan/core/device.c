@@ -43,6 +43,17 @@ static PFN_vkVoidFunction resolve(const struct dm_device *device, const char *na
     return function;
 }
 
+PFN_vkVoidFunction dm_function_below(struct dm_device *device, const struct dm_feature *feature,
+                                     const char *name)
+{
+    PFN_vkVoidFunction function = resolve(device, name);
+    DM_EACH_UP (lower, &device->features) {
+        if (feature && lower->place < feature->place)
+            function = hook_over(device, lower, name, function);
+    }
+    return function;
+}
+
 /* Lays a feature's hooks over the table. Without a feature, it fills in the next layer's functions. */
 static void load(struct dm_device *device, const struct dm_feature *feature,
                  struct dm_device_functions *table)

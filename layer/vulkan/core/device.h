@@ -42,6 +42,11 @@ struct dm_device *dm_device_of(const void *handle);
 /* What the application gets for a name: the uppermost hook, else the next layer's function. */
 PFN_vkVoidFunction dm_device_function(struct dm_device *device, const char *name);
 
+/* dm_below() for a command that dispatch.h does not list, by its core name. With no feature, the next
+ * layer's. */
+PFN_vkVoidFunction dm_function_below(struct dm_device *device, const struct dm_feature *feature,
+                                     const char *name);
+
 /* Where a feature's hook passes the application's call on. The layer's own calls go to device->next. */
 static inline const struct dm_device_functions *dm_below(const struct dm_device *device,
                                                          const struct dm_feature *feature)

@@ -1,0 +1,3 @@
+#include "layer/vulkan/core/feature.h"
+
+struct dm_feature dm_compiler_feature;
