@@ -1,5 +1,6 @@
 #include "metrics/catalog.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 #include "base/hash.h"
@@ -75,6 +76,18 @@ static struct dm_counter *find(const struct dm_catalog *catalog, const char *id)
 const struct dm_counter *dm_catalog_find(const struct dm_catalog *catalog, const char *id)
 {
     return find(catalog, id);
+}
+
+size_t dm_catalog_glob_length(const struct dm_catalog *catalog, const char *globs)
+{
+    size_t word = strcspn(globs, ", "), item = strcspn(globs, ",");
+    char glob[DM_TEXT_LIMIT + 1];
+    snprintf(glob, sizeof(glob), "%.*s", (int)DM_MIN(item, DM_TEXT_LIMIT), globs);
+    for (uint32_t i = 0; word < item && i < catalog->listed.count; i++) {
+        if (!fnmatch(glob, catalog->listed.items[i]->info.id, 0))
+            return item;
+    }
+    return word;
 }
 
 static bool add_provider(struct dm_catalog *catalog, struct dm_counter *counter,

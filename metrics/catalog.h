@@ -60,6 +60,11 @@ bool dm_catalog_add_input(struct dm_catalog *catalog, struct dm_source *source,
                           const struct dm_counter_info *info, uint32_t input, double scale);
 
 const struct dm_counter *dm_catalog_find(const struct dm_catalog *catalog, const char *id);
+/*
+ * The length of the first glob in a list. Commas separate them, and so do spaces, unless the text up to the
+ * comma matches a counter: drivers put spaces in their counters' names.
+ */
+size_t dm_catalog_glob_length(const struct dm_catalog *catalog, const char *globs);
 void dm_catalog_finish(struct dm_catalog *catalog);
 
 uint32_t dm_provider_compile(const struct dm_provider *provider, struct dm_program *program);

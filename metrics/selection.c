@@ -29,7 +29,8 @@ static bool compile_step(struct dm_step *step, const struct dm_placement *placem
             return false;
     }
     uint32_t input_count = step->source->input_count;
-    step->deltas.values = calloc(input_count + 1, sizeof(*step->deltas.values));
+    step->deltas.values =
+        calloc((input_count << step->source->has_weights) + 1, sizeof(*step->deltas.values));
     step->deltas.status = calloc(input_count + DM_STATUS_PADDING, sizeof(*step->deltas.status));
     if (step->deltas.values && step->deltas.status)
         step->evaluator =
@@ -123,6 +124,10 @@ void dm_step_clear(struct dm_step *step, uint8_t status)
     DM_EACH (load, &step->program.loads) {
         step->deltas.values[load->input] = 0;
         step->deltas.status[load->input] = status;
+    }
+    if (DM_UNLIKELY(step->source->has_weights)) {
+        DM_EACH (load, &step->program.loads)
+            step->deltas.values[step->source->input_count + load->input] = 0;
     }
 }
 

@@ -50,6 +50,8 @@ struct dm_source {
     uint8_t status;         /* dm_status bits that all its values have. */
     /* The hardware delivers every input at once, so a configuration names them all. */
     bool delivers_all_inputs;
+    /* Some inputs are means, whose weights it keeps in the deltas, `input_count` places further on. */
+    bool has_weights;
     struct dm_samples_folder
         *samples_folder; /* dm_probe_add sets it, where the `save_samples` setting asks. */
 };
