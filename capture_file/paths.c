@@ -10,6 +10,10 @@
 
 #include "base/descriptor.h"
 
+enum {
+    BACKDATED = 1000000000 /* In 2001, on an even second, which every file system can store. */
+};
+
 bool dm_capture_name(char name[PATH_MAX], const char *path, unsigned number)
 {
     if (number == 1)
@@ -48,4 +52,21 @@ int dm_capture_claim(char name[PATH_MAX], const char *path, struct dm_error *err
     }
     dm_error_set(error, "the capture's path is too long");
     return -1;
+}
+
+void dm_capture_await_visit(const char *path)
+{
+    utimensat(AT_FDCWD, path, (struct timespec[]){{.tv_nsec = UTIME_OMIT}, {.tv_sec = BACKDATED}}, 0);
+}
+
+bool dm_capture_was_visited(const char *path)
+{
+    struct stat status;
+    return !stat(path, &status) && status.st_mtime != BACKDATED;
+}
+
+void dm_capture_visit(const char *path)
+{
+    if (!dm_capture_was_visited(path))
+        utimensat(AT_FDCWD, path, NULL, 0);
 }

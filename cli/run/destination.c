@@ -12,7 +12,6 @@
 #include "capture_file/paths.h"
 #include "capture_file/reader.h"
 #include "cli/command.h"
-#include "cli/installation.h"
 #include "cli/progress.h"
 #include "cli/text.h"
 
@@ -93,7 +92,23 @@ bool dm_destination_prepare(struct dm_destination *destination, const char *path
         misses = is_taken ? 0 : misses + 1;
         dm_cli_need_memory(DM_PUSH(&destination->was_taken, is_taken));
     }
-    return !dm_file_has_bytes(destination->name) || set_earlier_aside(destination, error);
+    if (dm_file_has_bytes(destination->name) && !set_earlier_aside(destination, error))
+        return false;
+    dm_capture_await_visit(destination->absolute);
+    return true;
+}
+
+bool dm_destination_is_growing(const struct dm_destination *destination)
+{
+    char name[PATH_MAX];
+    for (unsigned number = 1; dm_capture_name(name, destination->name, number) && !access(name, F_OK);
+         number++) {
+        bool is_older = number >= 2 && number - 2 < destination->was_taken.count &&
+                        destination->was_taken.items[number - 2];
+        if (!is_older && dm_file_is_being_written(name))
+            return true;
+    }
+    return false;
 }
 
 struct written {
@@ -151,11 +166,13 @@ static bool review_further(const struct dm_destination *destination, struct writ
     return is_useful && !strcmp(file->name, destination->name);
 }
 
-void dm_destination_review(struct dm_destination *destination, const char *program, const char *hint)
+void dm_destination_review(struct dm_destination *destination, const struct dm_outcome *outcome)
 {
     struct written file = {0};
     memcpy(file.name, destination->name, PATH_MAX);
-    bool used_vulkan = dm_file_has_bytes(file.name);
+    enum dm_reach reach = dm_file_has_bytes(file.name)        ? DM_REACHED_DEVICE
+                          : dm_capture_was_visited(file.name) ? DM_REACHED_INSTANCE
+                                                              : DM_REACHED_NOTHING;
     examine(&file);
     bool has_useful = file.records;
     if (has_useful)
@@ -174,12 +191,8 @@ void dm_destination_review(struct dm_destination *destination, const char *progr
         fprintf(stderr, "drawmeter: see it with: drawmeter report %s\n", destination->name);
     else if (is_growing)
         fprintf(stderr, "drawmeter: a process that is still running is writing %s\n", destination->name);
-    else if (used_vulkan)
-        dm_cli_warn("%s used Vulkan, but no GPU work was captured%s", program, hint);
     else
-        dm_cli_warn("%s never used Vulkan, so nothing was captured; OpenGL needs --gl, %sand "
-                    "\"drawmeter doctor\" checks the rest",
-                    program, dm_lacks_32_bit_layer() ? "a 32-bit program needs the 32-bit layer, " : "");
+        dm_explain_empty_run(outcome, reach);
 
     if (!*destination->earlier)
         return;

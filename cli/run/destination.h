@@ -4,7 +4,7 @@
 #include <limits.h>
 
 #include "base/array.h"
-#include "base/error.h"
+#include "cli/run/explanation.h"
 
 struct dm_destination {
     char name[PATH_MAX];     /* As the user would write it. */
@@ -17,7 +17,9 @@ struct dm_destination {
 /* Leaves an empty file for the layer to claim. With no `path`, takes a free name after the program's. */
 bool dm_destination_prepare(struct dm_destination *destination, const char *path, const char *program,
                             struct dm_error *error);
-/* Says on stderr what was written. `hint` is a likely reason for having no records. */
-void dm_destination_review(struct dm_destination *destination, const char *program, const char *hint);
+/* Whether a process has one of this run's files open. */
+bool dm_destination_is_growing(const struct dm_destination *destination);
+/* Says on stderr what was written, or why nothing was. */
+void dm_destination_review(struct dm_destination *destination, const struct dm_outcome *outcome);
 /* Brings the earlier capture back, unless the review replaced it, and removes an unused file. */
 void dm_destination_finish(struct dm_destination *destination);

@@ -1,8 +1,11 @@
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/settings.h"
+#include "base/thread.h"
+#include "capture_file/files.h"
 #include "cli/analysis/options.h"
 #include "cli/command.h"
 #include "cli/installation.h"
@@ -129,22 +132,60 @@ static bool prepare_environment(struct request *request, struct dm_error *error)
            DM_FAIL(error, "Drawmeter's layer was not found; install it again, with lib and share beside bin");
 }
 
+/*
+ * A launcher's game is awaited for as long as it captures, and has a while to begin. A server that never
+ * touches the GPU is not awaited beyond that. Returns whether any process remains.
+ */
+static bool await_leftovers(const struct dm_destination *destination, const struct dm_outcome *outcome)
+{
+    const uint64_t to_begin = 10 * DM_SECOND, to_end = 2 * DM_SECOND;
+    bool expects_game = !outcome->ending.status && !dm_file_has_bytes(destination->name),
+         was_announced = false;
+    uint64_t deadline = dm_deadline(expects_game ? to_begin : to_end);
+    enum dm_leftovers leftovers;
+    for (bool is_ending = outcome->ending.signal;
+         (leftovers = dm_child_await_leftovers()) && dm_now() < deadline;) {
+        bool is_growing = dm_destination_is_growing(destination);
+        if (!is_ending && (is_growing || leftovers == DM_LEFTOVERS_SIGNALLED))
+            deadline = dm_deadline(is_growing && leftovers == DM_LEFTOVERS_RUNNING ? to_begin : to_end);
+        is_ending |= leftovers == DM_LEFTOVERS_SIGNALLED;
+        if (!was_announced && (is_growing || expects_game)) {
+            fprintf(stderr, "drawmeter: %s has ended; waiting for what it started\n", outcome->program);
+            was_announced = true;
+        }
+    }
+    return leftovers;
+}
+
+static void ignore(int number)
+{
+}
+
 static bool capture(const struct request *request, int *status, struct dm_error *error)
 {
+    /* Our messages must not end us while files are set aside. The program does not inherit a handler. */
+    if (signal(SIGPIPE, ignore) == SIG_IGN)
+        signal(SIGPIPE, SIG_IGN);
     struct dm_destination destination = {0};
-    const char *program = request->program[0];
-    bool ran = dm_destination_prepare(&destination, request->output, program, error);
+    struct dm_outcome outcome = {
+        .program = request->program[0],
+        .limit = request->trigger  ? "; capture runs only while the --trigger file exists"
+                 : request->frames ? "; it may have ended before the chosen --frames"
+                                   : "",
+        .has_gl = request->has_gl,
+    };
+    bool ran = dm_destination_prepare(&destination, request->output, outcome.program, error);
     if (ran) {
         pass_on("DRAWMETER_CAPTURE", destination.absolute);
         if (!request->output)
             fprintf(stderr, "drawmeter: capturing to %s\n", destination.name);
-        ran = dm_child_run(request->program, status, error);
+        ran = dm_child_run(request->program, &outcome.ending, error);
     }
-    if (ran)
-        dm_destination_review(&destination, program,
-                              request->trigger  ? "; capture runs only while the --trigger file exists"
-                              : request->frames ? "; it may have ended before the chosen --frames"
-                                                : "");
+    if (ran) {
+        *status = outcome.ending.status;
+        outcome.has_leftovers = await_leftovers(&destination, &outcome);
+        dm_destination_review(&destination, &outcome);
+    }
     dm_destination_finish(&destination);
     return ran;
 }
@@ -181,7 +222,7 @@ const struct dm_command dm_run_command = {
         "                    \"trigger\" inspects one frame each time the --trigger file appears\n"
         "  --compiler        also store what the driver's compiler says of each shader\n"
         "\n"
-        "It exits with the program's status.\n"
+        "It waits for a game that a launcher leaves running, and exits with the program's status.\n"
         "\n"
         "Examples:\n"
         "  drawmeter run -- vkcube --c 100\n"

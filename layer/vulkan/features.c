@@ -3,10 +3,10 @@
 
 /* clang-format off */
 #define FEATURES(X) \
-    X(objects) X(compiler) \
+    X(objects) X(events) X(compiler) \
     X(oa) X(shaders) X(streams) X(driver) \
     X(measure) X(submit) X(gates) \
-    X(capture) X(inspect) X(extension) X(events)
+    X(capture) X(inspect) X(extension)
 /* clang-format on */
 
 #define DECLARE(name) extern struct dm_feature dm_##name##_feature;

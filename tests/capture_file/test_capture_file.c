@@ -1,6 +1,5 @@
 /* The writer and the reader together, through what can go wrong with a process and a disk. */
 #include <fcntl.h>
-#include <ftw.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -9,30 +8,11 @@
 
 #include "base/hash.h"
 #include "base/thread.h"
+#include "capture_file/blobs.h"
+#include "capture_file/files.h"
 #include "capture_file/paths.h"
-#include "capture_file/reader.h"
 #include "capture_file/writer.h"
-#include "tests/check.h"
-
-#define PATH "test.dmc"
-
-static char directory[PATH_MAX];
-
-static int enter_directory(void **state)
-{
-    snprintf(directory, sizeof(directory), BUILD_DIRECTORY "/capture-XXXXXX");
-    return !mkdtemp(directory) || chdir(directory);
-}
-
-static int remove_one(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-    return remove(path);
-}
-
-static int leave_directory(void **state)
-{
-    return chdir("/") || nftw(directory, remove_one, 4, FTW_DEPTH | FTW_PHYS);
-}
+#include "tests/capture_file/directory.h"
 
 static struct dm_writer *start(const char *path)
 {
@@ -53,15 +33,6 @@ static void write_records(struct dm_writer *writer, uint32_t first, uint32_t cou
         struct dm_capture_record record = {.frame = n, .label = dm_writer_string(writer, label)};
         dm_writer_record(writer, &record, &(union dm_value){(uint64_t)n * n});
     }
-}
-
-static struct dm_reader *open_capture(const char *path)
-{
-    struct dm_error error;
-    struct dm_reader *reader = dm_reader_open(path, &error);
-    if (!reader)
-        fail_msg("%s", error.message);
-    return reader;
 }
 
 static uint32_t read_records(struct dm_reader *reader, uint32_t labels)
@@ -213,7 +184,7 @@ static void a_failing_disk_stops_only_the_capture(void **state)
 {
     enum {
         LIMIT = 300000,
-        RECORD = 64,
+        LARGEST_RECORD = 16, /* Packed: three masks, a step back, the frame, the label and the square. */
         BLOCK = 65536
     };
     pid_t program = fork();
@@ -226,13 +197,13 @@ static void a_failing_disk_stops_only_the_capture(void **state)
             _exit(1);
         for (size_t i = 0; i < DM_COUNT_OF(paths); i++) {
             struct dm_writer *writer = start(paths[i]);
-            write_records(writer, 0, 50000, 7);
+            write_records(writer, 0, 200000, 7);
             dm_writer_destroy(writer);
         }
         _exit(0);
     }
     assert_int_equal(wait_for(program), 0);
-    assert_in_range(count_records(PATH, 7, false), (LIMIT - BLOCK - 1000) / RECORD, LIMIT / RECORD);
+    assert_in_range(count_records(PATH, 7, false), (LIMIT - BLOCK - 1000) / LARGEST_RECORD, LIMIT / 3);
 
     char log[512] = {0};
     int file = open("log", O_RDONLY);
@@ -276,9 +247,78 @@ static void a_stalled_disk_costs_records_and_never_a_wait(void **state)
     dm_reader_close(reader);
 }
 
-static size_t load_stored(void *bytes, size_t capacity)
+static void a_reader_that_never_comes_back_does_not_hold_the_program(void **state)
 {
-    FILE *file = fopen(SOURCE_DIRECTORY "/tests/capture_file/version-1.dmc", "rb");
+    assert_int_equal(mkfifo("pipe", 0600), 0);
+    int pipe_end = open("pipe", O_RDONLY | O_NONBLOCK);
+    struct dm_writer *writer = start("pipe");
+    write_records(writer, 0, 100000, 7);
+    dm_writer_destroy(writer);
+    char magic[8];
+    assert_int_equal(read(pipe_end, magic, sizeof(magic)), sizeof(magic));
+    assert_memory_equal(magic, DM_CAPTURE_MAGIC, sizeof(magic));
+    close(pipe_end);
+}
+
+static void text_for_a_closed_stream_stays_out_of_the_file(void **state)
+{
+    pid_t program = fork();
+    if (!program) {
+        for (int stream = 0; stream <= STDERR_FILENO; stream++)
+            close(stream);
+        struct dm_writer *writer = start(PATH);
+        for (int stream = 0; stream <= STDERR_FILENO; stream++) {
+            if (write(stream, "text", 4) >= 0)
+                _exit(1);
+        }
+        write_records(writer, 0, 10, 7);
+        dm_writer_destroy(writer);
+        _exit(0);
+    }
+    assert_int_equal(wait_for(program), 0);
+    assert_int_equal(count_records(PATH, 7, true), 10);
+}
+
+static void a_file_that_takes_our_descriptor_is_left_alone(void **state)
+{
+    pid_t program = fork();
+    if (!program) {
+        int lowest = dup(STDERR_FILENO);
+        close(lowest);
+        struct dm_writer *writer = start(PATH);
+        write_records(writer, 0, 10, 7);
+        dm_writer_flush(writer, 60 * DM_SECOND);
+        dup2(open("save", O_WRONLY | O_CREAT, 0600), lowest);
+        write_records(writer, 10, 10, 7);
+        dm_writer_destroy(writer);
+        _exit(fcntl(lowest, F_GETFD) < 0);
+    }
+    assert_int_equal(wait_for(program), 0);
+    assert_false(dm_file_has_bytes("save"));
+    assert_int_equal(count_records(PATH, 7, false), 10);
+}
+
+static void a_forked_child_does_not_keep_the_lock(void **state)
+{
+    int began[2];
+    assert_int_equal(pipe(began), 0);
+    struct dm_writer *writer = start(PATH);
+    dm_writer_flush(writer, 60 * DM_SECOND);
+    pid_t child = fork();
+    if (!child)
+        _exit(write(began[1], "", 1) != 1 || sleep(120));
+    assert_int_equal(read(began[0], &(char){0}, 1), 1);
+    bool was_held = dm_file_is_being_written(PATH);
+    dm_writer_destroy(writer);
+    bool is_held = dm_file_is_being_written(PATH);
+    kill(child, SIGKILL);
+    wait_for(child);
+    assert_true(was_held && !is_held);
+}
+
+static size_t load_stored(const char *path, void *bytes, size_t capacity)
+{
+    FILE *file = fopen(path, "rb");
     assert_non_null(file);
     size_t size = fread(bytes, 1, capacity, file);
     fclose(file);
@@ -297,6 +337,7 @@ static bool read_everything(const void *bytes, size_t size)
         assert_contains(error.message, PATH);
         return false;
     }
+    bool has_blobs = true;
     uint32_t count;
     const struct dm_capture_column *columns = dm_reader_columns(reader, &count);
     for (uint32_t i = 0; i < count; i++)
@@ -308,17 +349,24 @@ static bool read_everything(const void *bytes, size_t size)
             assert_true(record->kind < DM_RECORD_KIND_COUNT);
             assert_true(strlen(dm_reader_text(reader, record->label)) <= DM_CAPTURE_TEXT_LIMIT);
         }
+        if (entries.type == DM_BLOCK_BLOB) {
+            const struct dm_capture_blob *blob = entries.first;
+            void *loaded = blob->kind <= DM_BLOB_FOOTPRINT ? dm_blob_pixels(reader, blob, &error)
+                                                           : dm_blob_load(reader, blob, &error);
+            has_blobs &= loaded != NULL;
+            free(loaded);
+        }
     }
     bool finished = dm_reader_is_finished(reader);
     dm_reader_close(reader);
-    return finished;
+    return finished && has_blobs;
 }
 
-static void damage_is_noticed_and_never_crashes_the_reader(void **state)
+static void damage(const char *path)
 {
     static uint64_t words[512];
     uint8_t *bytes = (uint8_t *)words;
-    size_t size = load_stored(words, sizeof(words));
+    size_t size = load_stored(path, words, sizeof(words));
     assert_true(read_everything(bytes, size));
     for (size_t cut = 0; cut < size; cut += 3)
         assert_false(read_everything(bytes, cut));
@@ -334,7 +382,7 @@ static void damage_is_noticed_and_never_crashes_the_reader(void **state)
             payload[i] ^= 0x81;
             *header = original;
         }
-        for (header->type = 0; header->type < 9; header->type++) {
+        for (header->type = 0; header->type <= DM_BLOCK_TYPE_END; header->type++) {
             header->checksum = dm_hash(payload, header->size, header->type);
             read_everything(bytes, size);
         }
@@ -343,7 +391,11 @@ static void damage_is_noticed_and_never_crashes_the_reader(void **state)
     }
 }
 
-#define TEST(name) cmocka_unit_test_setup_teardown(name, enter_directory, leave_directory)
+static void damage_is_noticed_and_never_crashes_the_reader(void **state)
+{
+    damage(SOURCE_DIRECTORY "/tests/capture_file/version-1.dmc");
+    damage(SOURCE_DIRECTORY "/tests/capture_file/version-2.dmc");
+}
 
 int main(void)
 {
@@ -355,6 +407,10 @@ int main(void)
         TEST(records_reach_the_disk_unasked_and_survive_sigkill),
         TEST(a_failing_disk_stops_only_the_capture),
         TEST(a_stalled_disk_costs_records_and_never_a_wait),
+        TEST(a_reader_that_never_comes_back_does_not_hold_the_program),
+        TEST(text_for_a_closed_stream_stays_out_of_the_file),
+        TEST(a_file_that_takes_our_descriptor_is_left_alone),
+        TEST(a_forked_child_does_not_keep_the_lock),
         TEST(damage_is_noticed_and_never_crashes_the_reader),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,11 +1,13 @@
 """The launcher. Shell commands stand in for the layer where only the files matter."""
 
 import fcntl
+import os
+import shutil
 import signal
 import subprocess
 
 from capture_files import STORED, Capture
-from harness import DRAWMETER, Test, main
+from harness import DRAWMETER, SAMPLE, Test, main
 
 TOUCH = ("--", "touch", "started")
 
@@ -38,6 +40,9 @@ class RunTest(Test):
             (["--counters", "driver.*", *TOUCH], "cannot be captured"),
             (["--counters", "fs.alu_ops", *TOUCH], "needs --shaders"),
             (["--counters", ",", *TOUCH], "at least one"),
+            (["--inspect", "x", *TOUCH], "--inspect"),
+            (["--inspect", "trigger", *TOUCH], "needs --trigger"),
+            (["--inspect", "3", "--per", "pass", *TOUCH], "cannot go with --per pass"),
         ]:
             self.assertIn(message, self.drawmeter("run", *arguments, status=2).stderr)
             self.assertEqual(self.files(), before)
@@ -66,6 +71,47 @@ class RunTest(Test):
         self.assertIn("sh never used Vulkan", result.stderr)
         self.assertEqual(self.files(), {})
         self.assertIn("signal 9", self.shell("kill -9 $$", status=137).stderr)
+
+    def test_an_empty_run_is_given_its_real_reason(self):
+        for script, options, status, reason in [
+            ("true", ["--gl"], 0, "saw no OpenGL or Vulkan work"),
+            ("kill -SEGV $$", [], 139, "was ended before"),
+            (f"{DRAWMETER} doctor >/dev/null", [], 0, "made no device"),
+        ]:
+            messages = self.shell(script, *options, status=status).stderr
+            self.assertIn(reason, messages)
+            self.assertNotIn("never used", messages)
+
+    def test_a_privileged_program_is_named_as_such(self):
+        program = shutil.copy("/bin/true", self.directory / "game")
+        groups = {1} if os.getuid() == 0 else set(os.getgroups()) - {os.getgid()}
+        self.need(groups, "this user has only one group")
+        os.chown(program, -1, groups.pop())
+        program.chmod(0o2755)
+        self.assertIn("game is set-group-ID", self.drawmeter("run", "./game").stderr)
+
+    def test_a_launchers_game_is_awaited_and_replaces_the_earlier_capture(self):
+        for _ in range(2):
+            result = self.shell(f"(sleep 0.5; exec {SAMPLE} >/dev/null) &", "-o", "game.dmc")
+            self.assertIn("wrote game.dmc", result.stderr)
+            self.assertEqual(list(self.files()), ["game.dmc"])
+
+    def test_a_server_that_is_left_behind_is_not_awaited_for_long(self):
+        result = self.shell(
+            'sleep 200 >/dev/null 2>&1 & echo $!; cat "$STORED" >"$DRAWMETER_CAPTURE"', timeout=100
+        )
+        os.kill(int(result.stdout), signal.SIGKILL)
+        self.assertIn("wrote sh.dmc", result.stderr)
+
+    def test_messages_that_nobody_reads_leave_the_files_in_order(self):
+        (self.directory / "out").write_bytes(STORED.read_bytes())
+        unread, messages = os.pipe()
+        os.close(unread)
+        command = [DRAWMETER, "run", "-o", "out", "--", "sh", "-c", "kill -PIPE $$"]
+        status = subprocess.run(command, cwd=self.directory, stderr=messages, check=False).returncode
+        os.close(messages)
+        self.assertEqual(status, 128 + signal.SIGPIPE)
+        self.assertEqual(self.files(), {"out": STORED.read_bytes()})
 
     def test_a_script_needs_no_first_line(self):
         (self.directory / "play").write_text("exit $1\n")
