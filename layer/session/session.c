@@ -58,6 +58,19 @@ static bool choose_columns(struct dm_session *session, const struct dm_catalog *
     return added && (!status || add_column(session, status));
 }
 
+static bool choose_inspected(struct dm_session *session, const char *frames, struct dm_error *error)
+{
+    if (!*frames)
+        return true;
+    session->inspecting = strcmp(frames, "trigger") ? DM_INSPECT_LISTED : DM_INSPECT_ON_TRIGGER;
+    if (session->per != DM_PER_DRAW)
+        dm_warn("inspecting needs a record per draw, so the setting \"per\" is ignored");
+    session->per = DM_PER_DRAW;
+    if (session->inspecting == DM_INSPECT_LISTED)
+        return dm_frame_list_parse(&session->inspected_frames, frames, error);
+    return session->trigger || DM_FAIL(error, "no trigger file is set");
+}
+
 bool dm_session_choose(struct dm_session *session, const struct dm_settings *settings,
                        const struct dm_catalog *catalog, const struct dm_source *excluded,
                        struct dm_error *error)
@@ -67,6 +80,8 @@ bool dm_session_choose(struct dm_session *session, const struct dm_settings *set
     session->trigger = *trigger ? trigger : NULL;
     if (!dm_frame_list_parse(&session->chosen_frames, dm_setting_text(settings, DM_SETTING_FRAMES), error))
         return DM_FAIL_IN(error, "setting \"frames\"");
+    if (!choose_inspected(session, dm_setting_text(settings, DM_SETTING_INSPECT), error))
+        return DM_FAIL_IN(error, "setting \"inspect\"");
     if (!choose_columns(session, catalog, excluded, dm_setting_text(settings, DM_SETTING_COUNTERS)))
         return DM_FAIL_MEMORY(error);
     return session->columns.count <= DM_CAPTURE_COLUMN_LIMIT ||
@@ -125,6 +140,8 @@ bool dm_session_open(struct dm_session *session, const struct dm_settings *setti
     session->writer = dm_writer_create(dm_setting_text(settings, DM_SETTING_CAPTURE), error);
     if (session->writer) {
         write_facts(session, selection, device);
+        if (session->inspecting)
+            dm_writer_fact(session->writer, "inspect", dm_setting_text(settings, DM_SETTING_INSPECT));
         dm_writer_columns(session->writer, session->columns.items, passes, session->columns.count);
         dm_session_begin_frame(session, 0, dm_now());
         dm_inform("capturing into %s", dm_writer_path(session->writer));
@@ -141,12 +158,32 @@ void dm_session_spoil(struct dm_session *session)
     session->is_spoiled = true;
 }
 
-void dm_session_write_record(struct dm_session *session, const struct dm_selection *selection,
-                             struct dm_capture_record *record, union dm_value *values)
+static void write_record(struct dm_session *session, const struct dm_selection *selection,
+                         struct dm_capture_record *record, union dm_value *values)
 {
     record->status |= session->is_spoiled ? DM_STATUS_INVALID : 0;
     dm_selection_set_status(selection, values, record->status);
-    dm_writer_record(session->writer, record, values);
+    if (record->frame >= session->first_unwritten_frame)
+        dm_writer_record(session->writer, record, values);
+}
+
+uint32_t dm_session_write_record(struct dm_session *session, const struct dm_selection *selection,
+                                 struct dm_capture_record *record, union dm_value *values)
+{
+    uint32_t position = 0;
+    if (!session->inspecting) {
+        write_record(session, selection, record, values);
+        return position;
+    }
+    dm_lock(&session->lock, DM_LOCK_SESSION);
+    struct dm_pending_frame *frame = dm_session_find_frame(session, record->frame);
+    if (frame && frame->stored.status & DM_STATUS_PERTURBED) {
+        record->status |= DM_STATUS_PERTURBED;
+        position = frame->records++;
+    }
+    write_record(session, selection, record, values);
+    dm_unlock(&session->lock, DM_LOCK_SESSION);
+    return position;
 }
 
 void dm_session_finish(struct dm_session *session)
@@ -157,4 +194,5 @@ void dm_session_finish(struct dm_session *session)
     }
     free(session->columns.items);
     free(session->ended_frames.items);
+    free(session->gaps.items);
 }

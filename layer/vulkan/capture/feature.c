@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "base/thread.h"
+#include "capture_file/paths.h"
 #include "layer/vulkan/capture/boundaries.h"
 #include "layer/vulkan/capture/debug_utils.h"
 #include "layer/vulkan/capture/identity.h"
@@ -27,6 +28,7 @@ static bool joins(struct dm_instance *instance)
                               dlsym(RTLD_DEFAULT, "drawmeter_gl_inspect");
     if (!dm_capture_is_set(&instance->settings) || serves_captured_gl)
         return false;
+    dm_capture_visit(dm_setting_text(&instance->settings, DM_SETTING_CAPTURE));
     dm_instance_need(instance, VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME);
     return true;
 }
@@ -126,6 +128,7 @@ static enum dm_start start(struct dm_device *device, const struct dm_device_requ
         dm_warn("nothing will be captured: %s", error.message);
         return DM_START_OFF;
     }
+    device->session = &capture->session;
     device->writer = capture->session.writer;
     schedule->harvests_unasked = dm_objects_of(device)->hashes_shaders = true;
     dm_boundaries_start(capture, request->original);
@@ -153,6 +156,7 @@ static void stop(struct dm_device *device)
 
 static void finish(struct dm_device *device)
 {
+    device->session = NULL;
     device->writer = NULL;
     dm_session_finish(&dm_capture_of(device)->session);
     dm_records_destroy(dm_capture_of(device));
@@ -182,6 +186,7 @@ struct dm_feature dm_capture_feature = {
     .shader_bound = dm_marks_shader_bound,
     .command_coming = dm_marks_command_coming,
     .command_recorded = dm_marks_command_recorded,
+    .work_coming = dm_records_coming,
     .work_submitted = dm_records_submitted,
     .work_harvested = dm_records_harvested,
     .harvest_ended = dm_boundaries_write_frames,

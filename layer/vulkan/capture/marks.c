@@ -109,7 +109,8 @@ void dm_marks_recording_begun(struct dm_command_buffer *buffer, const VkCommandB
     if (buffer->is_simultaneous && (buffer->is_secondary || has_several_queues(device, buffer->family) ||
                                     meter->timestamp_kind == DM_KIND_HOST_TIMESTAMP))
         stop_measuring(marker);
-    meter->recording = dm_recording_acquire(device);
+    if (!meter->recording)
+        meter->recording = dm_recording_acquire(device);
     struct dm_marks *marks =
         meter->recording ? dm_addon_get(&meter->recording->addons, &dm_marks_type) : NULL;
     if (!marks || !dm_piece_begin(meter, resting_needs(marker))) {
@@ -221,7 +222,8 @@ void dm_marks_command_recorded(struct dm_command_buffer *buffer, enum dm_command
         return;
     struct dm_marker *marker = dm_marker_of(buffer);
     enum dm_record_kind kind = kind_of(class);
-    struct dm_mark mark = {.type = DM_MARK_ACTION, .kind = kind, .command = command};
+    struct dm_mark mark = {
+        .type = DM_MARK_ACTION, .kind = kind, .command = command, .is_numbered = class <= DM_CLASS_DISPATCH};
     if (kind <= DM_RECORD_TRACE_RAYS) {
         mark.name = marker->bound[kind].name;
         mark.shaders = marker->bound[kind].shaders;

@@ -24,7 +24,8 @@ enum dm_mark_type {
 /* A piece is noted where it ends. */
 struct dm_mark {
     uint8_t type, kind;
-    uint16_t command : 15, has_work : 1;
+    uint16_t command : 14, has_work : 1;
+    uint16_t is_numbered : 1; /* It counts among the actions that inspecting features are told of. */
     uint32_t index;
     uint32_t name, shaders; /* Strings of the capture. */
 };

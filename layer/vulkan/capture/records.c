@@ -41,7 +41,8 @@ struct place {
     uint32_t innermost_queue_label, queue_label_changes;
 };
 
-/* One execution's harvest. */ struct walk {
+/* One execution's harvest. */
+struct walk {
     const struct place *place;
     struct dm_reading *reading;
     struct dm_device *device;
@@ -130,7 +131,7 @@ static void finish_place(void *place)
 
 static const struct dm_addon_type place_type = {sizeof(struct place), clear_place, finish_place};
 
-bool dm_records_submitted(struct dm_device *device, struct dm_execution *execution, const void *chain)
+bool dm_records_coming(struct dm_device *device, struct dm_execution *execution)
 {
     const struct dm_records *records = records_of(device, execution);
     const struct dm_label_stack *labels = &records->queue_labels;
@@ -145,12 +146,22 @@ bool dm_records_submitted(struct dm_device *device, struct dm_execution *executi
     struct dm_session *session = &dm_capture_of(device)->session;
     dm_lock(&session->lock, DM_LOCK_SESSION);
     place->session = dm_session_join(session, &place->frame) ? session : NULL;
+    execution->is_inspected = session->frame_is_inspected;
     dm_unlock(&session->lock, DM_LOCK_SESSION);
-    if (!place->session)
+    execution->frame = place->frame;
+    execution->is_captured = place->session;
+    return true;
+}
+
+bool dm_records_submitted(struct dm_device *device, struct dm_execution *execution, const void *chain)
+{
+    const struct dm_records *records = records_of(device, execution);
+    if (!execution->is_captured)
         return true;
     DM_EACH (step, &records->selection->steps) {
         if (dm_measure_of(device)->uses_channels &&
-            dm_step_runs_in(records->selection, *step, place->frame) && !DM_PUSH(&execution->steps, *step))
+            dm_step_runs_in(records->selection, *step, execution->frame) &&
+            !DM_PUSH(&execution->steps, *step))
             return false;
     }
     return !(dm_capture_family_needs(device, execution->lane->queue->family) & DM_INPUT(DM_IN_TIME)) ||
@@ -283,6 +294,7 @@ static void identify(const struct walk *walk, enum dm_record_kind kind, uint32_t
     records->has_work = true;
     record->kind = kind;
     record->name = name;
+    record->status |= walk->reading->execution->is_perturbed ? DM_STATUS_PERTURBED : 0;
     if (kind == DM_RECORD_FRAME)
         return;
     record->label = current_label(walk);
@@ -384,6 +396,38 @@ static void visit_label(struct walk *walk, const struct dm_marks *marks, const s
     walk->records->label_is_current = false;
 }
 
+static struct dm_record_place next_place(const struct walk *walk)
+{
+    struct dm_capture *capture = dm_capture_of(walk->device);
+    struct dm_record_place place = {walk->place->frame, 0, 0};
+    dm_lock(&capture->session.lock, DM_LOCK_SESSION);
+    const struct dm_pending_frame *frame = dm_session_find_frame(&capture->session, place.frame);
+    place.position = (frame ? frame->records : 0) + walk->records->has_work;
+    dm_unlock(&capture->session.lock, DM_LOCK_SESSION);
+    place.pass = walk->records->is_in_pass ? walk->records->passes_in_frame : 0;
+    return place;
+}
+
+struct inspected_counts {
+    uint32_t actions, passes;
+};
+
+/* Just after the mark was visited, so an action's record is the open one. */
+static void tell_inspectors(const struct walk *walk, const struct dm_part *part, const struct dm_mark *mark,
+                            struct inspected_counts *counts)
+{
+    if (mark->type == DM_MARK_PASS_BEGIN) {
+        struct dm_record_place place = next_place(walk);
+        DM_TELL(UP, walk->device, pass_harvested, walk->reading, part, counts->passes, place);
+        counts->passes++;
+    } else if (mark->type == DM_MARK_ACTION && mark->is_numbered) {
+        struct dm_record_place place = next_place(walk);
+        place.position--;
+        DM_TELL(UP, walk->device, action_harvested, walk->reading, part, counts->actions, place);
+        counts->actions++;
+    }
+}
+
 /* A part's children follow it, in the order in which it adopted them. */
 static void visit_part(struct walk *walk, const struct dm_part *part)
 {
@@ -393,6 +437,7 @@ static void visit_part(struct walk *walk, const struct dm_part *part)
     if (marks->has_uncaptured_child && walk->is_captured)
         dm_warn("some work is missing from the capture: it was recorded before capture began");
     uint64_t first_pass = walk->records->passes_ever;
+    struct inspected_counts inspected = {0};
     DM_EACH (mark, &marks->list) {
         walk->buffer_name = marks->name;
         if (mark->type == DM_MARK_SECONDARY)
@@ -407,6 +452,8 @@ static void visit_part(struct walk *walk, const struct dm_part *part)
             visit_piece(walk, part, mark, first_pass);
         else
             visit_pass(walk, mark);
+        if (DM_UNLIKELY(walk->reading->execution->is_inspected))
+            tell_inspectors(walk, part, mark, &inspected);
     }
 }
 
@@ -460,5 +507,11 @@ void dm_records_harvested(struct dm_reading *reading)
     }
     if (walk.per != DM_PER_DRAW && records->has_work)
         settle_span(&walk);
+    if (execution->is_inspected) {
+        /* Another queue's next record must not take the position of our open one. */
+        take_carried(records);
+        write_record(device, records);
+        DM_TELL(UP, device, inspection_harvested, reading);
+    }
     leave_frame(place, records->busy_time);
 }

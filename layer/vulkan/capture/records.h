@@ -12,6 +12,7 @@ void dm_records_destroy(struct dm_capture *capture);
 struct dm_label_stack *dm_records_queue_labels(struct dm_capture *capture, uint32_t queue);
 
 /* Puts the execution in the present frame. */
+bool dm_records_coming(struct dm_device *device, struct dm_execution *execution);
 bool dm_records_submitted(struct dm_device *device, struct dm_execution *execution, const void *chain);
 void dm_records_harvested(struct dm_reading *reading);
 /* Writes the records that are still open, if they are of this frame. */

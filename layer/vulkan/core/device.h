@@ -3,6 +3,7 @@
 
 #include <vulkan/vk_layer.h>
 
+#include "layer/session/session.h"
 #include "layer/vulkan/core/device_request.h"
 #include "layer/vulkan/core/readback.h"
 
@@ -17,8 +18,9 @@ struct dm_device {
     struct dm_instance *instance;
     struct dm_gpu *gpu; /* NULL when the layer has nothing to do on this device; no feature is then on. */
     PFN_vkSetDeviceLoaderData set_loader_data;
-    struct dm_writer
-        *writer; /* The capture file, to which any feature may add until it is stopped. Or NULL. */
+    /* The capture and its file, to which any feature may add until it is stopped. Or NULL. */
+    struct dm_session *session;
+    struct dm_writer *writer;
     uint64_t wait_limit;
     bool imports_memory; /* See memory.h. */
     _Atomic bool has_unknown_commands, is_lost;
@@ -52,6 +54,14 @@ static inline const struct dm_device_functions *dm_below(const struct dm_device 
                                                          const struct dm_feature *feature)
 {
     return &device->below[feature->place];
+}
+
+/* For a recording that begins. One that can be resubmitted may run at any later time. */
+static inline bool dm_may_be_inspected(const struct dm_device *device, VkCommandBufferUsageFlags usage)
+{
+    return device->session &&
+           (usage & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT ? device->session->inspects_soon
+                                                                : device->session->inspects_later);
 }
 
 /* Passes the result on, noting a lost device. */

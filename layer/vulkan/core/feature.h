@@ -18,6 +18,7 @@ struct dm_execution;
 struct dm_gpu;
 struct dm_instance;
 struct dm_object;
+struct dm_part;
 struct dm_pass_start;
 struct dm_pipeline;
 struct dm_reading;
@@ -32,6 +33,11 @@ enum {
 struct dm_answer {
     VkStructureType type;
     void (*fill)(VkPhysicalDevice handle, void *structure);
+};
+
+/* Where a record stands in the capture. */
+struct dm_record_place {
+    uint32_t frame, position, pass;
 };
 
 enum dm_start {
@@ -84,6 +90,8 @@ struct dm_feature {
     void (*command_recorded)(struct dm_command_buffer *buffer, enum dm_command_class class,
                              enum dm_command_index command);
 
+    /* Gives the execution its frame, before any feature hears that it is submitted. False as below. */
+    bool (*work_coming)(struct dm_device *device, struct dm_execution *execution);
     /* `chain` is the batch's. False when memory ran out. */
     bool (*work_submitted)(struct dm_device *device, struct dm_execution *execution, const void *chain);
     void (*work_unmeasured)(struct dm_device *device, const struct dm_recording *recording);
@@ -91,6 +99,16 @@ struct dm_feature {
     /* These two come with the results lock held. */
     void (*work_harvested)(struct dm_reading *reading);
     void (*harvest_ended)(struct dm_device *device);
+    /*
+     * So do these, in the order in which an inspected execution ran, and before its frame is written. An
+     * index counts from 0 in the part's own recording: its draws, mesh draws and dispatches, or the passes
+     * that it begins and does not resume. A pass has the position of the next record.
+     */
+    void (*action_harvested)(struct dm_reading *reading, const struct dm_part *part, uint32_t index,
+                             struct dm_record_place place);
+    void (*pass_harvested)(struct dm_reading *reading, const struct dm_part *part, uint32_t index,
+                           struct dm_record_place place);
+    void (*inspection_harvested)(struct dm_reading *reading);
     /* The process ends with the device still open. */
     void (*exiting)(struct dm_device *device);
 };

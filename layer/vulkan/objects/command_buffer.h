@@ -36,6 +36,8 @@ struct dm_command_buffer {
     uint32_t counts[DM_COMMAND_COUNTS];
     /* The features that hear of each command before it, after it, and of binds: dm_watcher bits. */
     uint32_t watchers, late_watchers, bind_watchers;
+    /* For watchers: those of the draw or dispatch, after the command buffer. A pointer reads 0. */
+    uint64_t arguments[6];
     bool is_simultaneous;
     bool has_opaque_work;
     bool ran_out_of_memory; /* vkEndCommandBuffer will say so. */

@@ -39,6 +39,22 @@ static DM_ALWAYS_INLINE void watch_after(struct dm_command_buffer *buffer, enum 
         DM_TELL_WATCHERS(buffer->late_watchers, command_recorded, buffer, class, command);
 }
 
+#define INTEGER(value) _Generic(value, const void * : 0, default : value)
+#define PADDED(...) __VA_ARGS__, 0, 0, 0, 0, 0, 0, 0
+#define SIX_AFTER_FIRST(first, a, b, c, d, e, f, ...) \
+    INTEGER(a), INTEGER(b), INTEGER(c), INTEGER(d), INTEGER(e), INTEGER(f)
+#define APPLY(macro, ...) macro(__VA_ARGS__)
+
+static DM_ALWAYS_INLINE void note_arguments(struct dm_command_buffer *buffer, enum dm_command_class class,
+                                            const uint64_t *arguments)
+{
+#pragma GCC unroll 6
+    for (size_t i = 0; i < DM_COUNT_OF(buffer->arguments); i++) {
+        if (class <= DM_CLASS_DISPATCH)
+            buffer->arguments[i] = arguments[i];
+    }
+}
+
 /*
  * The watched half stands apart so that the hook itself saves no registers and ends in a jump. It gets our
  * object in place of the handle.
@@ -48,6 +64,7 @@ static DM_ALWAYS_INLINE void watch_after(struct dm_command_buffer *buffer, enum 
     __attribute__((noinline)) static void watch_##name parameters \
     { \
         struct dm_command_buffer *buffer = (struct dm_command_buffer *)handle; \
+        note_arguments(buffer, DM_CLASS_##class, (uint64_t[]){APPLY(SIX_AFTER_FIRST, PADDED arguments)}); \
         watch_before(buffer, DM_CLASS_##class); \
         handle = buffer->handle; \
         ((name##_function)buffer->next_commands[DM_COMMAND_##name]) arguments; \

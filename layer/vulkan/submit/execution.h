@@ -25,9 +25,14 @@ struct dm_execution {
     struct dm_block *block;
     struct dm_addons addons;
 
+    /* Capture sets these first. */
+    uint32_t frame;
+    bool is_captured, is_inspected;
+
     /* Features set these when the work is submitted. */
     DM_ARRAY(const struct dm_step *) steps; /* That they will evaluate, if the device uses channels. */
     bool is_read_at_exit;                   /* The application itself may ask for the results. */
+    bool is_perturbed;                      /* Its records are flagged so. */
     struct dm_slot begin_time, end_time;    /* Of the last part: see dm_execution_time. */
 
     uint64_t seen_done_at; /* 0 until the host has seen it. */

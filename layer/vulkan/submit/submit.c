@@ -79,6 +79,10 @@ static VkResult execute_unit(struct submit *submit, struct dm_submission *submis
         if (recording && !dm_execution_add(execution, recording))
             return VK_ERROR_OUT_OF_HOST_MEMORY;
     }
+    DM_EACH_DOWN (feature, &submit->device->features) {
+        if (feature->work_coming && !feature->work_coming(submit->device, execution))
+            return VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
     DM_EACH_UP (feature, &submit->device->features) {
         if (feature->work_submitted &&
             !feature->work_submitted(submit->device, execution, *dm_batch_chain(batch)))
