@@ -49,7 +49,7 @@ static bool choose_columns(struct dm_session *session, const struct dm_catalog *
     }
     while (*(globs += strspn(globs, ", "))) {
         char glob[DM_TEXT_LIMIT + 1];
-        size_t length = strcspn(globs, ", ");
+        size_t length = dm_catalog_glob_length(catalog, globs);
         snprintf(glob, sizeof(glob), "%.*s", (int)DM_MIN(length, DM_TEXT_LIMIT), globs);
         added &= add_matches(session, catalog, excluded, glob);
         globs += length;

@@ -60,6 +60,34 @@ static const struct dm_family *richest_family(const struct dm_device *device)
     return richest;
 }
 
+/* A source's own queries stand under the application's pools, which capture does not have. */
+static const struct dm_source *uncapturable_source(const struct dm_device *device)
+{
+    const struct dm_measure *measure = dm_measure_of(device);
+    for (uint32_t i = 0; i < measure->channel_count; i++) {
+        const struct dm_gpu_channel *each = &measure->channels[i];
+        if (each->snapshot && each->snapshot->prepare && !each->slots->ops)
+            return each->channel.source;
+    }
+    return (struct dm_source *)dm_querying_source(device->gpu);
+}
+
+static bool prepare_sources(struct dm_capture *capture, const struct dm_selection *selection)
+{
+    const struct dm_measure *measure = dm_measure_of(capture->device);
+    for (uint32_t i = 0; i < measure->channel_count; i++) {
+        const struct dm_gpu_channel *each = &measure->channels[i];
+        if (!each->snapshot || !each->snapshot->prepare || !(capture->needs & DM_CHANNEL(i)))
+            continue;
+        if (!each->snapshot->prepare(each->slots, selection))
+            return false;
+        capture->opens_first |= each->snapshot->opens_first;
+        DM_EACH (step, &selection->steps)
+            capture->recordings_keep_turns |= (*step)->source == each->channel.source && (*step)->pass;
+    }
+    return true;
+}
+
 static bool set_up(struct dm_capture *capture, struct dm_error *error)
 {
     struct dm_device *device = capture->device;
@@ -68,9 +96,8 @@ static bool set_up(struct dm_capture *capture, struct dm_error *error)
     capture->process = getpid();
     capture->session.lead_frames = LEAD_FRAMES;
     capture->session.flush_frame = dm_records_flush_frame;
-    /* A source's own queries stand under the application's pools, which capture does not have. */
     if (!dm_session_choose(&capture->session, settings, &richest_family(device)->catalog,
-                           (struct dm_source *)dm_querying_source(gpu), error))
+                           uncapturable_source(device), error))
         return false;
     const struct dm_selection *selection = dm_records_create(capture);
     if (!selection)
@@ -78,7 +105,11 @@ static bool set_up(struct dm_capture *capture, struct dm_error *error)
     capture->needs = dm_selection_needs(device, selection);
     struct dm_session_device described = {"Vulkan", gpu->properties.deviceName, gpu->driver_description,
                                           gpu->can_calibrate};
-    return dm_session_open(&capture->session, settings, selection, described, error);
+    if (!dm_session_open(&capture->session, settings, selection, described, error))
+        return false;
+    device->session = &capture->session;
+    device->writer = capture->session.writer;
+    return prepare_sources(capture, selection) || DM_FAIL_MEMORY(error);
 }
 
 /* The driver may be half gone, so this waits for no work. A signal handler may have come with a lock held. */
@@ -128,8 +159,6 @@ static enum dm_start start(struct dm_device *device, const struct dm_device_requ
         dm_warn("nothing will be captured: %s", error.message);
         return DM_START_OFF;
     }
-    device->session = &capture->session;
-    device->writer = capture->session.writer;
     schedule->harvests_unasked = dm_objects_of(device)->hashes_shaders = true;
     dm_boundaries_start(capture, request->original);
 

@@ -90,6 +90,16 @@ static bool has_several_queues(const struct dm_device *device, uint32_t family)
     return count > 1;
 }
 
+/* Buffers that are recorded before the first frame ends may be all that ever runs, so they take turns. */
+static uint32_t choose_turn(struct dm_capture *capture, const VkCommandBufferBeginInfo *info)
+{
+    dm_lock(&capture->session.lock, DM_LOCK_SESSION);
+    uint32_t frame = capture->session.frame.stored.frame;
+    dm_unlock(&capture->session.lock, DM_LOCK_SESSION);
+    return frame || info->flags & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT ? frame
+                                                                              : capture->early_turns++;
+}
+
 void dm_marks_recording_begun(struct dm_command_buffer *buffer, const VkCommandBufferBeginInfo *info)
 {
     struct dm_device *device = buffer->device;
@@ -118,6 +128,9 @@ void dm_marks_recording_begun(struct dm_command_buffer *buffer, const VkCommandB
         return;
     }
     marker->marks = marks;
+    meter->recording->turn = capture->recordings_keep_turns ? choose_turn(capture, info) : 0;
+    if (capture->opens_first)
+        dm_channel_tracks_open(meter);
     marks->name = dm_name_of(device, &buffer->object);
     buffer->watchers |= dm_watcher(&dm_capture_feature);
     buffer->late_watchers |= marker->is_per_draw ? dm_watcher(&dm_capture_feature) : 0;

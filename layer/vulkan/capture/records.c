@@ -18,7 +18,7 @@ struct dm_records {
     uint32_t queue_label_changes;
 
     bool has_frame;
-    uint32_t frame;
+    uint32_t frame, turn; /* The turn says which steps run. It is the frame, unless recordings keep theirs. */
     uint64_t busy_time;
     uint64_t passes_ever;
     uint32_t passes_in_frame, pass_name;
@@ -48,7 +48,7 @@ struct walk {
     struct dm_device *device;
     struct dm_records *records;
     enum dm_granularity per;
-    bool is_captured, is_timed;
+    bool is_captured, is_timed, keeps_turns;
     uint32_t buffer_name;
     bool owes_time; /* Some work has run since the last timestamp. */
     uint64_t first_ticks, first_time;
@@ -158,9 +158,10 @@ bool dm_records_submitted(struct dm_device *device, struct dm_execution *executi
     const struct dm_records *records = records_of(device, execution);
     if (!execution->is_captured)
         return true;
+    uint32_t turn = dm_capture_of(device)->recordings_keep_turns ? execution->parts.items->recording->turn
+                                                                 : execution->frame;
     DM_EACH (step, &records->selection->steps) {
-        if (dm_measure_of(device)->uses_channels &&
-            dm_step_runs_in(records->selection, *step, execution->frame) &&
+        if (dm_measure_of(device)->uses_channels && dm_step_runs_in(records->selection, *step, turn) &&
             !DM_PUSH(&execution->steps, *step))
             return false;
     }
@@ -174,7 +175,7 @@ static void clear_record(struct dm_records *records)
         dm_step_clear(*step, 0);
     records->record = (struct dm_capture_record){
         .frame = records->frame,
-        .counter_pass = records->frame % records->selection->pass_count,
+        .counter_pass = records->turn % records->selection->pass_count,
         .queue = records->record.queue,
     };
     records->has_work = false;
@@ -217,17 +218,35 @@ void dm_records_flush_frame(struct dm_session *session, uint32_t frame)
         end_frame(capture->device, *records, frame);
 }
 
+static void set_turn(struct dm_records *records, uint32_t turn)
+{
+    records->turn = turn;
+    records->record.counter_pass = turn % records->selection->pass_count;
+    records->steps.count = 0;
+    DM_EACH (step, &records->selection->steps) {
+        if (dm_step_runs_in(records->selection, *step, turn))
+            records->steps.items[records->steps.count++] = *step;
+        if (dm_step_rotates(records->selection, *step))
+            dm_step_clear(*step, 0);
+    }
+    memset(records->values, 0, records->selection->counter_count * sizeof(*records->values));
+}
+
+/* A record has the pass of the recording in which it begins. */
+static void follow_turn(const struct walk *walk, const struct dm_part *part)
+{
+    if (DM_UNLIKELY(walk->keeps_turns) && !walk->records->has_work &&
+        walk->records->turn != part->recording->turn)
+        set_turn(walk->records, part->recording->turn);
+}
+
 static void begin_frame(const struct dm_device *device, struct dm_records *records, uint32_t frame)
 {
     end_frame(device, records, records->frame);
     records->has_frame = true;
     records->frame = frame;
-    records->busy_time = records->passes_in_frame = records->steps.count = 0;
-    DM_EACH (step, &records->selection->steps) {
-        if (dm_step_runs_in(records->selection, *step, frame))
-            records->steps.items[records->steps.count++] = *step;
-    }
-    memset(records->values, 0, records->selection->counter_count * sizeof(*records->values));
+    records->busy_time = records->passes_in_frame = 0;
+    set_turn(records, frame);
     clear_record(records);
 }
 
@@ -336,6 +355,7 @@ static void visit_action(struct walk *walk, const struct dm_part *part, const st
     if (!*name)
         *name = dm_writer_string(walk->device->writer, dm_command_name(mark->command));
     write_record(walk->device, records);
+    follow_turn(walk, part);
     identify(walk, mark->kind, *name);
     records->record.pipeline = mark->name;
     records->record.shaders = mark->shaders;
@@ -360,6 +380,7 @@ static void visit_piece(struct walk *walk, const struct dm_part *part, const str
             records->carried[i] += piece->counts[i];
         return;
     }
+    follow_turn(walk, part);
     add_piece(walk, part, piece, first_pass);
     if (!mark->has_work || records->has_work)
         return;
@@ -369,7 +390,7 @@ static void visit_piece(struct walk *walk, const struct dm_part *part, const str
         identify(walk, walk->per == DM_PER_FRAME ? DM_RECORD_FRAME : DM_RECORD_OTHER, 0);
 }
 
-static void visit_pass(struct walk *walk, const struct dm_mark *mark)
+static void visit_pass(struct walk *walk, const struct dm_part *part, const struct dm_mark *mark)
 {
     struct dm_records *records = walk->records;
     if (walk->per == DM_PER_PASS)
@@ -378,6 +399,7 @@ static void visit_pass(struct walk *walk, const struct dm_mark *mark)
     if (!records->is_in_pass)
         return;
 
+    follow_turn(walk, part);
     char size[32];
     snprintf(size, sizeof(size), "%ux%u", mark->index, mark->shaders);
     records->passes_ever++;
@@ -451,7 +473,7 @@ static void visit_part(struct walk *walk, const struct dm_part *part)
         else if (mark->type == DM_MARK_PIECE)
             visit_piece(walk, part, mark, first_pass);
         else
-            visit_pass(walk, mark);
+            visit_pass(walk, part, mark);
         if (DM_UNLIKELY(walk->reading->execution->is_inspected))
             tell_inspectors(walk, part, mark, &inspected);
     }
@@ -484,6 +506,7 @@ void dm_records_harvested(struct dm_reading *reading)
         .records = records,
         .per = dm_capture_of(device)->session.per,
         .is_captured = place->session,
+        .keeps_turns = dm_capture_of(device)->recordings_keep_turns,
         .is_timed = execution->begin_time.views && execution->end_time.views,
     };
     if (walk.is_captured && (!records->has_frame || records->frame != place->frame))

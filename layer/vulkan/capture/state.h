@@ -23,6 +23,8 @@ struct dm_capture {
     pid_t process;
     uint32_t needs; /* Inputs and channels. */
     bool driver_marks_frames;
+    bool recordings_keep_turns, opens_first; /* See measure/snapshot.h. */
+    _Atomic uint32_t early_turns;
     enum dm_frame_source frame_source; /* Under the session's lock. */
 
     /* Under the results lock. */

@@ -58,6 +58,7 @@ struct dm_recording {
     uint32_t host_read_channels; /* Those whose slots it has and only the host can read. */
     bool has_multiview;
     bool is_simultaneous;
+    uint32_t turn;        /* Which of capture's passes it measures, where a source has `prepare`. */
     uint32_t unharvested; /* Executions that were let run; under the schedule's lock. */
 
     /* Chunks and arrays stay from one use to the next, so that a steady frame allocates and locks nothing. */

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "layer/vulkan/measure/slots.h"
+#include "metrics/selection.h"
 
 /*
  * For a source whose snapshots are Vulkan's own performance queries. The application's command buffer is
  * recorded once for all passes, and may use one pool alone, so each of its pools stands on one of the
- * source's. A configuration's inputs are the indices of that pool's counters.
+ * source's.
  */
 struct dm_source_queries {
     bool (*list)(struct dm_source *source, uint32_t family, struct dm_catalog *catalog);
@@ -18,6 +19,12 @@ struct dm_source_queries {
                      uint64_t *values);
     VkResult (*try_lock)(struct dm_device *device, const VkAcquireProfilingLockInfoKHR *info);
     void (*unlock)(struct dm_device *device);
+    /* The counters of a configuration's pool, which are no more than its inputs. Gives their number. */
+    uint32_t (*choose)(const struct dm_source *source, uint32_t family, const struct dm_config *config,
+                       uint32_t *indices);
+    /* Sets the step's deltas from what `read` gave for that pool. */
+    void (*convert)(const VkQueryPoolPerformanceCreateInfoKHR *pool, const uint64_t *values,
+                    struct dm_step *step);
 };
 
 /* Every source of a dm_gpu's probe that has no `start` is one of these. */
@@ -42,6 +49,12 @@ struct dm_snapshot_source {
      */
     bool (*configure)(struct dm_slot_kind *kind, VkQueue queue, const struct dm_config *config,
                       struct dm_error *error);
+    /*
+     * Optional, for a source that is programmed by the commands that it records, so that a recording keeps
+     * its `turn` however often it runs. Capture calls it once its file is open. False when memory ran out.
+     */
+    bool (*prepare)(struct dm_slot_kind *kind, const struct dm_selection *selection);
+    bool opens_first; /* Its snapshot must be the first command of a command buffer. */
     /* Adds one slot's words to the deltas of the configuration's inputs. */
     void (*accumulate)(const struct dm_slot_kind *kind, const struct dm_config *config, const uint64_t *words,
                        struct dm_deltas *deltas);

@@ -20,8 +20,10 @@ static uint32_t unread_hardware(const struct dm_device *device, const struct dm_
 {
     const struct dm_measure *measure = dm_measure_of(device);
     uint32_t programmed = 0;
-    for (uint32_t i = 0; i < measure->channel_count; i++)
-        programmed |= measure->channels[i].channel.program ? DM_CHANNEL(i) : 0;
+    for (uint32_t i = 0; i < measure->channel_count; i++) {
+        const struct dm_snapshot_source *snapshot = measure->channels[i].snapshot;
+        programmed |= snapshot && (snapshot->configure || snapshot->prepare) ? DM_CHANNEL(i) : 0;
+    }
     return programmed & dm_family_lacking_channels(device, queue->family);
 }
 

@@ -127,8 +127,8 @@ static bool is_usable(struct dm_gpu *gpu, bool has_pools)
 static VkResult probe(struct dm_gpu *gpu)
 {
     static const struct dm_source_ops ops = {.destroy = destroy};
-    static const struct dm_source_queries queries = {list,       describe, count_passes,
-                                                     read_query, try_lock, unlock};
+    static const struct dm_source_queries queries = {list,     describe, count_passes, read_query,
+                                                     try_lock, unlock,   NULL,         NULL};
     VkPhysicalDevicePerformanceQueryFeaturesKHR features = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR};
     dm_gpu_read_feature(gpu, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME, &features);
