@@ -3,13 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/array.h"
 #include "cli/command.h"
 #include "cli/text.h"
-
-enum {
-    COLUMN_LIMIT = 16
-};
 
 json_t *dm_safe_string(const char *text)
 {
@@ -45,7 +40,8 @@ void dm_section(json_t *document, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    append(document, json_pack("{so s[] s[]}", "title", format_string(format, arguments), "lines", "rows"));
+    append(document, json_pack("{so s[] s[] s[]}", "title", format_string(format, arguments), "lines", "rows",
+                               "values"));
     va_end(arguments);
 }
 
@@ -60,6 +56,7 @@ void dm_line(json_t *document, const char *format, ...)
 void dm_row(json_t *document)
 {
     append(json_object_get(last(document), "rows"), json_array());
+    append(json_object_get(last(document), "values"), json_array());
 }
 
 void dm_cell(json_t *document, const char *format, ...)
@@ -68,11 +65,35 @@ void dm_cell(json_t *document, const char *format, ...)
     va_start(arguments, format);
     append(last(json_object_get(last(document), "rows")), format_string(format, arguments));
     va_end(arguments);
+    append(last(json_object_get(last(document), "values")), json_null());
+}
+
+/* Of the latest cell. */
+static void set_value(json_t *document, double value)
+{
+    json_t *values = last(json_object_get(last(document), "values"));
+    bool is_whole = value == floor(value) && fabs(value) < 0x1p53;
+    if (isfinite(value))
+        json_array_set_new(values, json_array_size(values) - 1,
+                           is_whole ? json_integer((json_int_t)value) : json_real(value));
+}
+
+void dm_share_cell(json_t *document, double part, double whole)
+{
+    dm_cell(document, "%s", dm_share(part, whole).text);
+    set_value(document, part / whole);
+}
+
+void dm_number_cell(json_t *document, uint32_t number)
+{
+    dm_cell(document, "%u", number);
+    set_value(document, number);
 }
 
 void dm_quantity_cell(json_t *document, double value, enum dm_unit unit)
 {
     dm_cell(document, "%s", dm_quantity(value, unit).text);
+    set_value(document, value);
 }
 
 void dm_heading(json_t *document, const char *cells)
@@ -85,30 +106,27 @@ void dm_heading(json_t *document, const char *cells)
     }
 }
 
-static void print_table(const json_t *rows)
+void dm_section_id(json_t *document, const char *id)
 {
-    int widths[COLUMN_LIMIT] = {0};
-    size_t r, c;
-    json_t *row, *cell;
-    json_array_foreach (rows, r, row) {
-        json_array_foreach (row, c, cell)
-            widths[c % COLUMN_LIMIT] = DM_MAX(widths[c % COLUMN_LIMIT], (int)json_string_length(cell));
-    }
-    json_array_foreach (rows, r, row) {
-        json_array_foreach (row, c, cell)
-            printf("  %*s", cell == last(row) ? 0 : widths[c % COLUMN_LIMIT], json_string_value(cell));
-        putchar('\n');
-    }
+    dm_cli_need_memory(!json_object_set_new(last(document), "id", json_string(id)));
 }
 
-void dm_document_print(const json_t *document)
+static void link_last(json_t *section, const char *links_key, const char *items_key, json_t *link)
 {
-    size_t s, l;
-    json_t *section, *line;
-    json_array_foreach (document, s, section) {
-        printf("%s%s\n", s ? "\n" : "", json_string_value(json_object_get(section, "title")));
-        json_array_foreach (json_object_get(section, "lines"), l, line)
-            printf("  %s\n", json_string_value(line));
-        print_table(json_object_get(section, "rows"));
-    }
+    if (!json_object_get(section, links_key))
+        dm_cli_need_memory(!json_object_set_new(section, links_key, json_array()));
+    json_t *links = json_object_get(section, links_key);
+    while (json_array_size(links) + 1 < json_array_size(json_object_get(section, items_key)))
+        append(links, json_null());
+    append(links, link);
+}
+
+void dm_link_row(json_t *document, json_t *link)
+{
+    link_last(last(document), "links", "rows", link);
+}
+
+void dm_link_line(json_t *document, json_t *link)
+{
+    link_last(last(document), "line_links", "lines", link);
 }

@@ -7,14 +7,26 @@
 
 enum {
     KEPT_LIMIT = 1 << 17,
+    MARKED_LIMIT = 1 << 19,
     SLOW_FACTOR = 4,
     START_UP_FRACTION = 10,
 };
+
+void dm_frame_times_mark(struct dm_frame_times *frames, uint32_t frame, unsigned status)
+{
+    status &= DM_STATUS_PARTIAL | DM_STATUS_PERTURBED;
+    if (!status || frames->marked.count == MARKED_LIMIT)
+        return;
+    uintptr_t earlier = dm_map_remove(&frames->statuses, (uint64_t)frame + 1);
+    dm_cli_need_memory(dm_map_insert(&frames->statuses, (uint64_t)frame + 1, earlier | status) &&
+                       (earlier || DM_PUSH(&frames->marked, frame)));
+}
 
 void dm_frame_times_add(struct dm_frame_times *frames, const struct dm_capture_frame *frame)
 {
     if (!dm_frame_times_hold(frames, frame->frame))
         return;
+    dm_frame_times_mark(frames, frame->frame, frame->status);
     frames->last_whole = DM_MAX(frames->last_whole, frame->frame);
     if (++frames->count <= KEPT_LIMIT) {
         dm_cli_need_memory(DM_PUSH(&frames->kept, *frame));
@@ -34,8 +46,63 @@ static int compare_numbers(const void *left, const void *right)
 
 void dm_frame_times_sort(struct dm_frame_times *frames)
 {
-    if (frames->kept.count)
-        qsort(frames->kept.items, frames->kept.count, sizeof(*frames->kept.items), compare_numbers);
+    if (!frames->kept.count)
+        return;
+    qsort(frames->kept.items, frames->kept.count, sizeof(*frames->kept.items), compare_numbers);
+    dm_cli_need_memory(DM_RESERVE(&frames->all, frames->kept.count));
+    memcpy(frames->all.items, frames->kept.items, frames->kept.count * sizeof(*frames->kept.items));
+    frames->all.count = frames->kept.count;
+}
+
+void dm_frame_times_narrow(struct dm_frame_times *frames)
+{
+    bool is_sample = frames->kept.count < frames->count;
+    uint32_t count = 0;
+    DM_EACH (frame, &frames->kept) {
+        if (dm_frame_times_hold(frames, frame->frame))
+            frames->kept.items[count++] = *frame;
+    }
+    frames->kept.count = count;
+    uint64_t spanned = dm_frame_list_count(&frames->chosen, frames->range.first, frames->range.last);
+    frames->count = is_sample ? DM_MIN(frames->count, spanned) : count;
+}
+
+void dm_frame_times_settle(struct dm_frame_times *frames, bool may_drop_partial)
+{
+    DM_EACH (frame, &frames->marked) {
+        if (!dm_frame_times_span(frames, *frame))
+            continue;
+        bool is_inspected = dm_frame_times_status(frames, *frame) & DM_STATUS_PERTURBED;
+        frames->inspected_count += is_inspected;
+        frames->partial_count += !is_inspected;
+    }
+    /* The few whole frames among many partial ones are no fair sample. */
+    frames->keeps_inspected = frames->inspected_count && frames->inspected_count >= frames->count;
+    frames->keeps_partial =
+        frames->partial_count &&
+        (!may_drop_partial || 2 * (uint64_t)frames->partial_count + frames->inspected_count > frames->count);
+    if (!frames->kept.count)
+        return;
+    if (!frames->keeps_inspected)
+        frames->left_out = DM_STATUS_PERTURBED | (frames->keeps_partial ? 0 : DM_STATUS_PARTIAL);
+    bool is_sample = frames->kept.count < frames->count;
+    dm_frame_times_narrow(frames);
+    if (is_sample && frames->left_out)
+        frames->count -= frames->inspected_count + (frames->keeps_partial ? 0 : frames->partial_count);
+
+    double median = dm_frame_times_spread(frames).median.value;
+    DM_EACH (frame, &frames->kept) {
+        if (dm_frame_duration(frame) == median)
+            frames->typical = frame;
+    }
+}
+
+void dm_frame_times_finish(struct dm_frame_times *frames)
+{
+    dm_map_finish(&frames->statuses, NULL);
+    free(frames->marked.items);
+    free(frames->all.items);
+    free(frames->kept.items);
 }
 
 int dm_frame_times_find(const struct dm_frame_times *frames, uint32_t frame)
@@ -64,7 +131,8 @@ uint32_t dm_frame_times_count_slow_start(const struct dm_frame_times *frames)
     /* A slow frame long after the last one is a hitch, which the report should show. */
     uint32_t count = 0, window = frames->kept.count / START_UP_FRACTION;
     for (uint32_t i = 0; i < window && i < count + START_UP_FRACTION; i++) {
-        if (dm_frame_duration(&frames->kept.items[i]) > limit)
+        const struct dm_capture_frame *frame = &frames->kept.items[i];
+        if (dm_frame_duration(frame) > limit && !(frame->status & DM_STATUS_PERTURBED))
             count = i + 1;
     }
     return count;

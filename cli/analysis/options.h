@@ -2,7 +2,9 @@
 #pragma once
 
 #include "capture_file/frame_list.h"
+#include "cli/analysis/document.h"
 #include "cli/command.h"
 
 struct dm_frame_list dm_frames_option(const struct dm_command *command, const char *text);
 uint32_t dm_top_option(const struct dm_command *command, const char *text);
+enum dm_format dm_format_option(const struct dm_command *command, const char *text);

@@ -1,18 +1,12 @@
 #include "cli/analysis/profile.h"
 
 #include <ctype.h>
-#include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "cli/command.h"
 #include "cli/progress.h"
 
 enum {
-    WORK_MEMORY = 40 << 20,
-    WORK_OVERHEAD = 256, /* In the map and the allocator. */
-    FEWEST_FRAMES_WITH_START_UP = 3,
-    SHORT_HASH = 8,
     PROGRESS_STEP = 4096,
 };
 
@@ -21,7 +15,7 @@ static void find_parts(const struct dm_profile *profile, struct dm_column *colum
     /* Names that start with a dot follow the column's own stage. */
     static const char *const quotients[][3] = {
         {"vs.reuse", "ia.vertices", "vs.invocations"},
-        {"fs.per_primitive", "fs.invocations", "clip.primitives_out"},
+        {"fs.per_primitive", "fs.per_primitive", "clip.primitives_out"},
         {".alu_per_invocation", ".alu_ops", ".counted_invocations"},
         {".texture_per_invocation", ".texture_ops", ".counted_invocations"},
         {".alu_texture_ratio", ".alu_ops", ".texture_ops"},
@@ -70,6 +64,9 @@ void dm_profile_init(struct dm_profile *profile, struct dm_reader *reader)
             .is_timed = (stored[i].flags & DM_COUNTER_TIMED) || stored[i].unit == DM_UNIT_NANOSECONDS,
             .pass = stored[i].pass,
         };
+        column->is_plain =
+            column->combination == DM_COMBINE_SUM && !column->is_real && column->pass == DM_EVERY_PASS;
+        column->numerator = column->denominator = -1;
         if (column->combination == DM_COMBINE_MEAN)
             find_parts(profile, column);
     }
@@ -78,7 +75,7 @@ void dm_profile_init(struct dm_profile *profile, struct dm_reader *reader)
     profile->total = dm_work_create(profile->column_count);
 }
 
-static bool next_block(struct dm_profile *profile, struct dm_entries *entries, const char *activity)
+bool dm_profile_next(struct dm_profile *profile, struct dm_entries *entries, const char *activity)
 {
     if (!dm_reader_next(profile->reader, entries)) {
         dm_progress_clear();
@@ -93,79 +90,14 @@ static bool next_block(struct dm_profile *profile, struct dm_entries *entries, c
     return true;
 }
 
-/* Returns the span of frames that have records. */
-static struct dm_frame_range survey(struct dm_profile *profile)
+uint32_t dm_profile_first_use(const struct dm_profile *profile, uint32_t shaders)
 {
-    struct dm_frame_range span = {.first = UINT32_MAX};
-    for (struct dm_entries entries; next_block(profile, &entries, "finding frames");) {
-        for (uint32_t i = 0; i < entries.count; i++) {
-            const void *entry = dm_entry_at(&entries, i);
-            if (entries.type == DM_BLOCK_FRAMES) {
-                dm_frame_times_add(&profile->frames, entry);
-            } else if (entries.type == DM_BLOCK_RECORDS) {
-                uint32_t frame = ((const struct dm_capture_record *)entry)->frame;
-                if (!dm_frame_times_hold(&profile->frames, frame))
-                    continue;
-                span.first = DM_MIN(span.first, frame);
-                span.last = DM_MAX(span.last, frame);
-                profile->file_records++;
-            } else if (entries.type == DM_BLOCK_HOT_SPOTS && profile->options.visit_hot_spot) {
-                profile->options.visit_hot_spot(profile->options.context, entry);
-            }
-        }
-    }
-    dm_frame_times_sort(&profile->frames);
-    return span;
+    uintptr_t after = dm_map_get(&profile->first_uses, shaders);
+    return !after || (profile->first_frame && after - 1 == profile->first_frame) ? DM_NEVER
+                                                                                 : (uint32_t)(after - 1);
 }
 
-static bool has_submits_for_frames(const struct dm_profile *profile)
-{
-    return !strcmp(dm_reader_fact(profile->reader, "frames_from"), "submit");
-}
-
-static void leave_out_start_up(struct dm_profile *profile, uint32_t last_with_records)
-{
-    struct dm_frame_times *frames = &profile->frames;
-    /* Submits are not repeats of one another, so the first may be the very work to be measured. */
-    if (frames->chosen.count || frames->kept.count < FEWEST_FRAMES_WITH_START_UP ||
-        frames->kept.items[0].frame != 0 || has_submits_for_frames(profile))
-        return;
-    uint32_t slow = profile->options.is_repeatable ? 0 : dm_frame_times_count_slow_start(frames);
-    uint32_t count = DM_MAX(slow, 1);
-    if (frames->kept.items[count - 1].frame < last_with_records)
-        dm_frame_times_drop_start_up(frames, count);
-}
-
-bool dm_profile_open(struct dm_profile *profile, const char *path, const struct dm_profile_options *options,
-                     struct dm_error *error)
-{
-    *profile =
-        (struct dm_profile){.path = path, .options = *options, .frames = {options->frames, {0, UINT32_MAX}}};
-    struct dm_reader *reader = dm_reader_open(path, error);
-    if (!reader)
-        return false;
-    dm_profile_init(profile, reader);
-    struct dm_frame_range span = survey(profile);
-    dm_reader_warn(profile->reader);
-    profile->gives_totals = !options->is_repeatable && has_submits_for_frames(profile);
-
-    struct dm_frame_times *frames = &profile->frames;
-    if (!profile->file_records && !frames->count)
-        return DM_FAIL(error, "%s holds no GPU work%s", path, frames->chosen.count ? " in those frames" : "");
-    if (frames->count && (!profile->file_records || span.first <= frames->last_whole)) {
-        /* Records after the last whole frame would make every per-frame value too high. */
-        frames->range.first = DM_MIN(span.first, frames->kept.items[0].frame);
-        frames->range.last = frames->last_whole;
-        leave_out_start_up(profile, span.last);
-    } else {
-        frames->range = span;
-        frames->kept.count = 0;
-        frames->count = dm_frame_list_count(&frames->chosen, span.first, span.last);
-    }
-    return true;
-}
-
-struct dm_work_key dm_work_key_of(const struct dm_profile *profile, const struct dm_capture_record *record)
+struct dm_work_key dm_work_family_of(const struct dm_profile *profile, const struct dm_capture_record *record)
 {
     struct dm_work_key key = {
         .kind = record->kind, .name = record->name, .label = record->label, .shaders = record->shaders};
@@ -179,22 +111,12 @@ struct dm_work_key dm_work_key_of(const struct dm_profile *profile, const struct
     return key;
 }
 
-static struct dm_work *work_of(struct dm_profile *profile, const struct dm_capture_record *record)
+struct dm_work_key dm_work_key_of(const struct dm_profile *profile, const struct dm_capture_record *record)
 {
-    struct dm_work_key key = dm_work_key_of(profile, record);
-    struct dm_work *work = dm_work_set_find(&profile->work, &key);
-    if (work)
-        return work;
-    /* Labels that hold a frame number make every record distinct, so they are the first to go. */
-    size_t limit =
-        WORK_MEMORY / (sizeof(*work) + profile->column_count * sizeof(work->sums[0]) + WORK_OVERHEAD);
-    if (profile->work.all.count >= limit * 3 / 4) {
-        profile->is_crowded = true;
-        key.label = 0;
-    }
-    if (profile->work.all.count >= limit && !dm_work_set_find(&profile->work, &key))
-        key = (struct dm_work_key){.kind = DM_KIND_REST};
-    return dm_work_set_get(&profile->work, &key);
+    struct dm_work_key key = dm_work_family_of(profile, record);
+    if (profile->options.tells_draws_apart && dm_record_has_arguments(record))
+        dm_draws_identify(&profile->draws, &key, record);
+    return key;
 }
 
 void dm_profile_add(const struct dm_profile *profile, struct dm_work *work,
@@ -208,48 +130,44 @@ void dm_profile_add(const struct dm_profile *profile, struct dm_work *work,
     }
     work->frame_time += time;
     work->time += time;
-    work->longest = DM_MAX(work->longest, time);
+    if (time > work->longest) {
+        work->longest = time;
+        work->slowest = (struct dm_place){record->frame, profile->position};
+    }
     work->records++;
     work->status |= record->status;
-    for (uint32_t i = 0; i < profile->column_count; i++)
-        dm_sum_add(&work->sums[i], &profile->columns[i], dm_record_value(profile, record, (int)i), time);
-}
-
-static void add_record(struct dm_profile *profile, const struct dm_capture_record *record)
-{
-    struct dm_work *work = work_of(profile, record);
-    dm_profile_add(profile, work, record);
-    profile->flagged += record->status != 0;
-    if (profile->options.visit_record)
-        profile->options.visit_record(profile->options.context, record, work);
-}
-
-void dm_profile_gather(struct dm_profile *profile)
-{
-    dm_reader_rewind(profile->reader);
-    for (struct dm_entries entries; next_block(profile, &entries, "adding up");) {
-        for (uint32_t i = 0; entries.type == DM_BLOCK_RECORDS && i < entries.count; i++) {
-            const struct dm_capture_record *record = dm_entry_at(&entries, i);
-            if (dm_frame_times_hold(&profile->frames, record->frame))
-                add_record(profile, record);
+    work->elements += record->count;
+    work->instances += record->instances;
+    const union dm_value *values = dm_record_values(record);
+    for (int i = 0; i < (int)profile->column_count; i++) {
+        const struct dm_column *column = &profile->columns[i];
+        if (column->is_plain) {
+            work->sums[i].sum += (double)values[i].integer;
+            work->sums[i].weight++;
+            continue;
         }
+        double value = dm_record_value(profile, record, i);
+        if (column->combination == DM_COMBINE_QUOTIENT && column->numerator == i) {
+            /* One that is not known adds nothing, as its denominator adds nothing. */
+            value *= dm_record_value(profile, record, column->denominator);
+            value = isnan(value) && dm_record_value(profile, record, column->denominator) == 0 ? 0 : value;
+        }
+        dm_sum_add(&work->sums[i], column, value, time);
     }
-    DM_EACH (each, &profile->work.all) {
-        struct dm_work *work = *each;
-        work->time_squares += work->frame_time * work->frame_time;
-        dm_work_add(profile->total, work, profile->column_count);
-    }
-    if (profile->is_crowded)
-        dm_cli_warn("%s has too many distinct labels or names, so later ones are merged. Totals are whole; "
-                    "--frames narrows the capture",
-                    profile->path);
 }
 
 void dm_profile_finish(struct dm_profile *profile)
 {
     dm_work_set_finish(&profile->work);
     free(profile->total);
-    free(profile->frames.kept.items);
+    dm_frame_times_finish(&profile->frames);
+    dm_draws_finish(&profile->draws);
+    dm_gaps_finish(&profile->gaps);
+    dm_events_finish(&profile->events);
+    dm_stutters_finish(&profile->stutters);
+    dm_map_finish(&profile->first_uses, NULL);
+    free(profile->phases.all.items);
+    free(profile->sensors.all.items);
     free(profile->columns);
     if (profile->reader)
         dm_reader_close(profile->reader);
@@ -277,53 +195,4 @@ double dm_work_value(const struct dm_profile *profile, const struct dm_work *wor
         return work->sums[column].sum / work->sums[column].weight;
     double denominator = sum_per_frame(profile, work, about->denominator);
     return denominator > 0 ? sum_per_frame(profile, work, about->numerator) / denominator : NAN;
-}
-
-static void print_short_hashes(FILE *stream, const char *shaders)
-{
-    while (*shaders) {
-        size_t length = strcspn(shaders, " "), shown = strcspn(shaders, "=") + 1 + SHORT_HASH;
-        fwrite(shaders, 1, DM_MIN(length, shown), stream);
-        shaders += length;
-        if (*shaders)
-            fputc(*shaders++, stream);
-    }
-}
-
-char *dm_work_describe(const struct dm_profile *profile, const struct dm_work_key *key)
-{
-    char *text;
-    size_t size;
-    FILE *stream = dm_cli_need(open_memstream(&text, &size));
-    /* A label's or a pass's record bears the name that it has in another field too. */
-    bool has_name = key->name && !(key->kind == DM_RECORD_LABEL && key->label) &&
-                    !(key->kind == DM_RECORD_PASS && key->name == key->pass_name);
-    if (key->label)
-        fputs(dm_profile_text(profile, key->label), stream);
-    if (has_name)
-        fprintf(stream, "%s%s", ftell(stream) ? ": " : "", dm_profile_text(profile, key->name));
-    if (key->pipeline)
-        fprintf(stream, "%s\"%s\"", ftell(stream) ? " " : "", dm_profile_text(profile, key->pipeline));
-    if (key->shaders) {
-        fputs(ftell(stream) ? " " : "", stream);
-        print_short_hashes(stream, dm_profile_text(profile, key->shaders));
-    }
-    if (key->pass || key->pass_name)
-        fputs(ftell(stream) ? " in " : "", stream);
-    if (key->pass)
-        fprintf(stream, "pass %" PRIu32 "%s", key->pass, key->pass_name ? ", " : "");
-    fputs(dm_profile_text(profile, key->pass_name), stream);
-    if (!ftell(stream))
-        fputs(key->kind == DM_KIND_REST ? "(everything else)" : "(unnamed)", stream);
-    dm_cli_need_memory(!fclose(stream));
-    return text;
-}
-
-struct dm_words dm_profile_describe_frames(const struct dm_profile *profile)
-{
-    const struct dm_frame_times *frames = &profile->frames;
-    if (frames->count == 1)
-        return dm_words("1 frame (%" PRIu32 ")", frames->range.last);
-    return dm_words("%" PRIu64 " frames (%" PRIu32 "-%" PRIu32 ")", frames->count, frames->range.first,
-                    frames->range.last);
 }

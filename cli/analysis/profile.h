@@ -8,8 +8,11 @@
 
 #include "capture_file/reader.h"
 #include "cli/analysis/document.h"
-#include "cli/analysis/frame_times.h"
-#include "cli/analysis/work.h"
+#include "cli/analysis/draws.h"
+#include "cli/analysis/gaps.h"
+#include "cli/analysis/phases.h"
+#include "cli/analysis/sensors.h"
+#include "cli/analysis/stutters.h"
 
 /* How the values of several records become one. */
 enum dm_combination {
@@ -24,17 +27,26 @@ struct dm_column {
     enum dm_unit unit;
     enum dm_combination combination;
     bool is_real, is_timed;
+    bool is_plain; /* A count that every record has. */
     uint32_t pass;
-    int numerator, denominator;
+    int numerator, denominator; /* A ratio whose numerator is no column is its own, and is summed as that. */
 };
 
 struct dm_profile_options {
     struct dm_frame_list frames;
     /* For comparing runs: nothing depends on timing, nor on the names of passes and pipelines. */
     bool is_repeatable;
+    bool tells_draws_apart; /* Work is one draw, followed across frames, and not all of its family. */
+    bool chooses_phase;     /* Without `frames`, only the main phase is looked at. */
+    bool finds_stutters;
     /* Optional. Hot spots are visited on opening, records on gathering. */
     void (*visit_hot_spot)(void *context, const struct dm_capture_hot_spot *spot);
     void (*visit_record)(void *context, const struct dm_capture_record *record, const struct dm_work *work);
+    /* Of chosen frames that are not looked at. The work is NULL unless an earlier record made it. */
+    void (*visit_other_record)(void *context, const struct dm_capture_record *record,
+                               const struct dm_work *work);
+    /* On gathering, every block that is not of records. */
+    void (*visit_entries)(void *context, const struct dm_entries *entries);
     void *context;
 };
 
@@ -48,14 +60,27 @@ struct dm_profile {
     struct dm_frame_times frames;
     /* Submits are too unlike one another to average, so "per frame" then means over all of them. */
     bool gives_totals;
-    uint32_t unshown;      /* Entries read since progress was shown. */
-    uint64_t file_records; /* Within the frames asked for, start-up included. */
+    uint32_t unshown;                 /* Entries read since progress was shown. */
+    uint64_t file_records;            /* Within the frames asked for, start-up included. */
+    uint32_t first_frame, last_frame; /* Of the whole file. */
+    struct dm_draws draws;
+    struct dm_gaps gaps;
+    struct dm_phases phases;
+    struct dm_map first_uses;
 
+    /* The rest comes from gathering. */
+    uint32_t position; /* Of the record that is being visited, in its frame. */
+    struct dm_events events;
+    struct dm_sensors sensors;
+    struct dm_stutters stutters;
+    uint32_t trend_frames[DM_TREND_LENGTH]; /* How many frames each stretch of a trend has. */
     struct dm_work_set work;
     struct dm_work *total;
     uint64_t flagged; /* Records whose status is not 0. */
     bool is_crowded;  /* Some work was merged for want of room. */
 };
+
+#define DM_NEVER UINT32_MAX
 
 /* Either way, the caller finishes the profile. */
 bool dm_profile_open(struct dm_profile *profile, const char *path, const struct dm_profile_options *options,
@@ -66,6 +91,12 @@ void dm_profile_add(const struct dm_profile *profile, struct dm_work *work,
                     const struct dm_capture_record *record);
 void dm_profile_gather(struct dm_profile *profile);
 void dm_profile_finish(struct dm_profile *profile);
+
+/* For the two readings. `activity` is shown with the progress. */
+bool dm_profile_next(struct dm_profile *profile, struct dm_entries *entries, const char *activity);
+/* The frame that first ran these shaders. DM_NEVER if none did, or if one before the capture's first may
+ * have. */
+uint32_t dm_profile_first_use(const struct dm_profile *profile, uint32_t shaders);
 
 static inline int dm_profile_column(const struct dm_profile *profile, const char *id)
 {
@@ -119,8 +150,13 @@ static inline const char *dm_profile_basis(const struct dm_profile *profile)
 
 /* A count per frame, or a ratio. NaN when the column is -1 or was never measured. */
 double dm_work_value(const struct dm_profile *profile, const struct dm_work *work, int column);
-/* Such as `Scene/Trees: vkCmdDraw, pipeline "leaf" (vs=01234567 fs=89abcdef)`. The caller frees it. */
+/* Such as `Scene/Trees: vkCmdDraw(864) "leaf" vs=01234567 fs=89abcdef`. The caller frees it. */
 char *dm_work_describe(const struct dm_profile *profile, const struct dm_work_key *key);
+/* Without a draw's arguments. */
+struct dm_work_key dm_work_family_of(const struct dm_profile *profile,
+                                     const struct dm_capture_record *record);
 struct dm_work_key dm_work_key_of(const struct dm_profile *profile, const struct dm_capture_record *record);
+/* A sparkline of the time per frame, from 0 to the highest. A dot is a stretch without the work. */
+struct dm_words dm_trend_words(const float trend[DM_TREND_LENGTH], const uint32_t frames[DM_TREND_LENGTH]);
 /* Such as "120 frames (1-120)". */
 struct dm_words dm_profile_describe_frames(const struct dm_profile *profile);

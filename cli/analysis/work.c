@@ -1,6 +1,5 @@
 #include "cli/analysis/work.h"
 
-#include "base/hash.h"
 #include "cli/command.h"
 
 struct dm_work *dm_work_create(uint32_t column_count)
@@ -10,7 +9,11 @@ struct dm_work *dm_work_create(uint32_t column_count)
 
 void dm_work_add(struct dm_work *work, const struct dm_work *part, uint32_t column_count)
 {
+    if (part->longest > work->longest)
+        work->slowest = part->slowest;
     work->status |= part->status;
+    work->elements += part->elements;
+    work->instances += part->instances;
     work->records += part->records;
     work->time += part->time;
     work->longest = DM_MAX(work->longest, part->longest);
@@ -23,7 +26,7 @@ void dm_work_add(struct dm_work *work, const struct dm_work *part, uint32_t colu
 
 struct dm_work *dm_work_set_find(const struct dm_work_set *set, const struct dm_work_key *key)
 {
-    return dm_map_pointer(&set->by_key, dm_hash(key, sizeof(*key), 0));
+    return dm_map_pointer(&set->by_key, dm_work_key_hash(key));
 }
 
 struct dm_work *dm_work_set_get(struct dm_work_set *set, const struct dm_work_key *key)
@@ -35,7 +38,7 @@ struct dm_work *dm_work_set_get(struct dm_work_set *set, const struct dm_work_ke
     work->key = *key;
     work->index = set->all.count;
     dm_cli_need_memory(DM_PUSH(&set->all, work));
-    dm_cli_need_memory(dm_map_insert(&set->by_key, dm_hash(key, sizeof(*key), 0), (uintptr_t)work));
+    dm_cli_need_memory(dm_map_insert(&set->by_key, dm_work_key_hash(key), (uintptr_t)work));
     return work;
 }
 
