@@ -22,6 +22,7 @@ enum dm_portable_input {
     DM_IN_TARGET_PIXELS, /* The area of each render pass that was drawn into, times its views. */
     DM_IN_SAMPLES_PASSED,
     DM_IN_FRAGMENTS_PASSED, /* Samples that passed, over the samples per pixel. */
+    DM_IN_DEPTH_TESTS,      /* Occlusion queries over a target with a depth or stencil attachment. */
     DM_IN_COLOR_BYTES,      /* Samples that passed, times the colour attachments' bytes per sample. */
     DM_IN_DRAWS,
     DM_IN_DISPATCHES,
@@ -51,10 +52,11 @@ uint32_t dm_portable_inputs(const struct dm_config *config);
 /* Adds the result of an occlusion query over a target with `samples` per pixel and `color_bytes` per sample.
  */
 static inline void dm_portable_add_passed(uint64_t *inputs, uint64_t passed, uint32_t samples,
-                                          uint32_t color_bytes)
+                                          uint32_t color_bytes, bool has_depth)
 {
     inputs[DM_IN_SAMPLES_PASSED] += passed;
     inputs[DM_IN_FRAGMENTS_PASSED] += (passed + samples - 1) / samples;
+    inputs[DM_IN_DEPTH_TESTS] += has_depth;
     inputs[DM_IN_COLOR_BYTES] += passed * color_bytes;
 }
 

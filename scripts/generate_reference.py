@@ -45,17 +45,20 @@ def table(heading: list[str], rows: list[list[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in [heading, ["---"] * len(heading), *rows])
 
 
-def counter_row(counter: dict[str, Any]) -> list[str]:
+def counter_row(counter: dict[str, Any], hidden: set[str]) -> list[str]:
     is_derived = not counter["equation"].lstrip("@").replace("_", "").isalnum()
-    equation = f" `{counter['equation']}`" if is_derived else ""
+    names_hidden = any(name in counter["equation"] for name in hidden)
+    equation = f" `{counter['equation']}`" if is_derived and not names_hidden else ""
     return [f"`{counter['id']}`", counter["unit"], counter["description"] + equation]
 
 
 def counter_sections() -> list[str]:
     counters = [c for name in DOCUMENTED_TABLES for c in read(f"tables/{name}.json")["counters"]]
+    hidden = {c["id"] for c in counters if "hidden" in c.get("flags", [])}
     sections = ["# Counters", COUNTERS_INTRODUCTION]
     for category, members in itertools.groupby(counters, lambda c: str(c["category"])):
-        sections += [f"## {category}", table(["ID", "Unit", "Meaning"], [counter_row(c) for c in members])]
+        rows = [counter_row(c, hidden) for c in members if c["id"] not in hidden]
+        sections += [f"## {category}", table(["ID", "Unit", "Meaning"], rows)]
     return sections
 
 

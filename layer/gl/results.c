@@ -41,7 +41,7 @@ static void correlate_clocks(struct dm_gl_context *context)
 static void add_segment(struct dm_gl_meter *meter, const struct dm_gl_entry *entry, uint64_t result)
 {
     if (entry->input == DM_IN_SAMPLES_PASSED)
-        dm_portable_add_passed(meter->totals, result, entry->target.samples, entry->target.color_bytes);
+        dm_portable_add_passed(meter->totals, result, entry->target.samples, entry->target.color_bytes, true);
     else
         meter->totals[entry->input] += result;
 }

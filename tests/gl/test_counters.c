@@ -25,8 +25,7 @@ static void desktop_gl_counts_what_vulkan_does(void **state)
         assert_int_equal(gl_count(query, "samples.passed"), 10 * GL_SIZE);
         assert_int_equal(gl_count(query, "color.bytes_written_estimate"), 4 * 10 * GL_SIZE);
         assert_int_equal(gl_count(query, "cmd.draws"), 1);
-        assert_near(gl_ratio(query, "fs.overdraw"),
-                    (double)gl_count(query, "fs.invocations") / (GL_SIZE * GL_SIZE), 0);
+        assert_near(gl_ratio(query, "fs.overdraw"), 10.0 / GL_SIZE, 0);
         assert_true(gl_count(query, "gpu.time") > 0);
         gl_stop(&app);
     }

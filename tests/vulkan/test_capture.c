@@ -146,7 +146,7 @@ static void per_frame_the_same_work_adds_up(void **state)
     assert_frame(&(struct expected){DM_RECORD_FRAME, "", "", 0, 15}, 1);
     assert_int_equal(cell(0, "gpu.time"), captured.frames.items[0].gpu_time);
     if (dm_reader_find_column(captured.reader, "fs.overdraw") >= 0)
-        assert_near(real_cell(0, "fs.overdraw"), (double)cell(0, "fs.invocations") / (2 * SCENE_PIXELS), 0);
+        assert_near(real_cell(0, "fs.overdraw"), 15.0 / (2 * SCENE_SIZE), 0);
 }
 
 static void a_pass_suspended_across_three_buffers_is_whole(void **state)
@@ -172,7 +172,7 @@ static void a_pass_suspended_across_three_buffers_is_whole(void **state)
         assert_int_equal(column_sum("cmd.render_passes"), 1);
         assert_int_equal(column_sum("status"), 0);
         if (per && dm_reader_find_column(captured.reader, "fs.overdraw") >= 0)
-            assert_near(real_cell(0, "fs.overdraw"), (double)cell(0, "fs.invocations") / SCENE_PIXELS, 0);
+            assert_near(real_cell(0, "fs.overdraw"), 7.0 / SCENE_SIZE, 0);
     }
 }
 

@@ -116,7 +116,7 @@ static void add_portable(const struct dm_reading *reading, const struct dm_part 
             uint64_t passed = 0;
             for (uint32_t view = 0; view < segment->slot.views; view++)
                 passed += words[view];
-            dm_portable_add_passed(inputs, passed, target.samples, target.color_bytes);
+            dm_portable_add_passed(inputs, passed, target.samples, target.color_bytes, true);
         } else if (segment->slot.kind < DM_BUILTIN_KINDS) {
             add_statistics(segment, reading->measure->builtin_kinds[segment->slot.kind].statistics, words,
                            inputs);
