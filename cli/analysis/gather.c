@@ -3,7 +3,7 @@
 #include "cli/command.h"
 
 enum {
-    WORK_MEMORY = 48 << 20,
+    WORK_MEMORY = 40 << 20,
     WORK_OVERHEAD = 256, /* In the map and the allocator. */
     OPEN_FRAMES = 2048,  /* Whose records may be mixed in the file. */
     EXAMPLE_LIMIT = 1 << 16,
