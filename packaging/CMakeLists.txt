@@ -32,6 +32,7 @@ if(NOT DRAWMETER_LAYER_ONLY)
     install(FILES completion/drawmeter.fish DESTINATION ${data}/fish/vendor_completions.d)
     install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${data}/doc/drawmeter RENAME copyright)
     install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION ${data}/doc/drawmeter)
+    include(development.cmake)
 endif()
 
 set(CPACK_GENERATOR DEB TGZ)

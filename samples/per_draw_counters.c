@@ -1,10 +1,12 @@
-/* Measures each draw of a small scene through VK_KHR_performance_query. Run it with DRAWMETER=1. */
+/*
+ * Measures each draw of a small scene through VK_KHR_performance_query. Run it with DRAWMETER=1.
+ * cc per_draw_counters.c scene.c -lvulkan
+ */
 #include <inttypes.h>
 #include <string.h>
 
 #include "scene.h"
 
-#define COUNT(array) ((uint32_t)(sizeof(array) / sizeof((array)[0])))
 #define LOAD(name) ((PFN_##name)vkGetInstanceProcAddr(instance, #name))
 
 static const struct draw draws[] = {
@@ -20,33 +22,22 @@ static VkInstance instance;
 static VkPhysicalDevice gpu;
 static uint32_t family;
 static VkDevice device;
+static struct scene scene;
+static struct target target;
 
 static const char *names[COUNT(wanted)];
 static uint32_t indices[COUNT(wanted)];
 static VkPerformanceCounterStorageKHR storages[COUNT(wanted)];
 static uint32_t chosen;
 
-static void choose_gpu(void)
+static void create_instance(void)
 {
     VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                      .apiVersion = VK_API_VERSION_1_1};
     VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                  .pApplicationInfo = &application};
     CHECK(vkCreateInstance(&info, NULL, &instance));
-
-    VkPhysicalDevice gpus[16];
-    uint32_t count = COUNT(gpus);
-    CHECK(vkEnumeratePhysicalDevices(instance, &count, gpus));
-    VkPhysicalDeviceProperties properties = {.deviceType = VK_PHYSICAL_DEVICE_TYPE_CPU};
-    for (uint32_t i = 0; i < count && properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU; i++)
-        vkGetPhysicalDeviceProperties(gpu = gpus[i], &properties);
-    printf("%s\n\n", properties.deviceName);
-
-    VkQueueFamilyProperties families[16];
-    count = COUNT(families);
-    vkGetPhysicalDeviceQueueFamilyProperties(gpu, &count, families);
-    while (family + 1 < count && !(families[family].queueFlags & VK_QUEUE_GRAPHICS_BIT))
-        family++;
+    gpu = choose_gpu(instance, &family);
 }
 
 static void create_device(void)
@@ -100,7 +91,7 @@ static void choose_counters(void)
     free(texts);
 }
 
-static void record(VkCommandBuffer reset, VkCommandBuffer frame, const struct scene *scene, VkQueryPool pool)
+static void record(VkCommandBuffer reset, VkCommandBuffer frame, VkQueryPool pool)
 {
     /* A query's reset may not share a command buffer with its begin. */
     VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
@@ -109,10 +100,10 @@ static void record(VkCommandBuffer reset, VkCommandBuffer frame, const struct sc
     CHECK(vkEndCommandBuffer(reset));
 
     CHECK(vkBeginCommandBuffer(frame, &begin));
-    scene_begin(scene, frame);
+    scene_begin(&scene, &target, frame);
     for (uint32_t i = 0; i < COUNT(draws); i++) {
         vkCmdBeginQuery(frame, pool, i, 0);
-        scene_draw(scene, frame, &draws[i]);
+        scene_draw(&scene, frame, &draws[i]);
         vkCmdEndQuery(frame, pool, i);
     }
     vkCmdEndRenderPass(frame);
@@ -133,7 +124,7 @@ static void submit(VkCommandBuffer commands, uint32_t pass)
     CHECK(vkQueueWaitIdle(queue));
 }
 
-static void render(const struct scene *scene, VkQueryPool pool, uint32_t passes)
+static void render(VkQueryPool pool, uint32_t passes)
 {
     VkCommandPoolCreateInfo pool_info = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                          .queueFamilyIndex = family};
@@ -147,7 +138,7 @@ static void render(const struct scene *scene, VkQueryPool pool, uint32_t passes)
     VkAcquireProfilingLockInfoKHR lock = {.sType = VK_STRUCTURE_TYPE_ACQUIRE_PROFILING_LOCK_INFO_KHR,
                                           .timeout = UINT64_MAX};
     CHECK(LOAD(vkAcquireProfilingLockKHR)(device, &lock));
-    record(commands[0], commands[1], scene, pool);
+    record(commands[0], commands[1], pool);
     /* The first frame also pays for compiling shaders, so keep the second. */
     for (int frame = 0; frame < 2; frame++) {
         submit(commands[0], 0);
@@ -181,7 +172,7 @@ static void print_results(VkQueryPool pool)
 
 int main(void)
 {
-    choose_gpu();
+    create_instance();
     create_device();
     choose_counters();
 
@@ -199,12 +190,13 @@ int main(void)
     LOAD(vkGetPhysicalDeviceQueueFamilyPerformanceQueryPassesKHR)(gpu, &selection, &passes);
     CHECK(vkCreateQueryPool(device, &info, NULL, &pool));
 
-    struct scene scene;
-    scene_init(&scene, device);
-    render(&scene, pool, passes);
+    scene_init(&scene, device, VK_FORMAT_R8G8B8A8_UNORM, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL);
+    target = scene_create_target(&scene, VK_NULL_HANDLE, (VkExtent2D){512, 512});
+    render(pool, passes);
     print_results(pool);
 
-    scene_finish(&scene, device);
+    scene_destroy_target(&scene, &target);
+    scene_finish(&scene);
     vkDestroyQueryPool(device, pool, NULL);
     vkDestroyDevice(device, NULL);
     vkDestroyInstance(instance, NULL);

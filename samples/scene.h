@@ -1,10 +1,11 @@
-/* An ordinary offscreen renderer. Nothing here concerns counters: those are in per_draw_counters.c. */
+/* An ordinary renderer for the Vulkan samples. Nothing here concerns counters. */
 #pragma once
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <vulkan/vulkan.h>
 
+#define COUNT(array) ((uint32_t)(sizeof(array) / sizeof((array)[0])))
 #define CHECK(call) check(call, #call)
 
 static inline void check(VkResult result, const char *call)
@@ -16,13 +17,19 @@ static inline void check(VkResult result, const char *call)
 }
 
 struct scene {
-    VkImage image;
-    VkDeviceMemory memory;
-    VkImageView view;
+    VkDevice device;
+    VkFormat format;
     VkRenderPass render_pass;
-    VkFramebuffer framebuffer;
     VkPipelineLayout layout;
     VkPipeline pipeline;
+};
+
+struct target {
+    VkExtent2D size;
+    VkImage image;
+    VkDeviceMemory memory; /* None for a swapchain's image. */
+    VkImageView view;
+    VkFramebuffer framebuffer;
 };
 
 struct draw {
@@ -31,8 +38,14 @@ struct draw {
     const char *name;
 };
 
-void scene_init(struct scene *scene, VkDevice device);
-void scene_finish(struct scene *scene, VkDevice device);
+/* The first that is not a CPU, if there is one, and its graphics family. */
+VkPhysicalDevice choose_gpu(VkInstance instance, uint32_t *family);
+
+void scene_init(struct scene *scene, VkDevice device, VkFormat format, VkImageLayout final_layout);
+void scene_finish(struct scene *scene);
+/* Without an image, it makes one. */
+struct target scene_create_target(const struct scene *scene, VkImage image, VkExtent2D size);
+void scene_destroy_target(const struct scene *scene, const struct target *target);
 /* Begins the render pass and binds the pipeline. */
-void scene_begin(const struct scene *scene, VkCommandBuffer commands);
+void scene_begin(const struct scene *scene, const struct target *target, VkCommandBuffer commands);
 void scene_draw(const struct scene *scene, VkCommandBuffer commands, const struct draw *draw);
