@@ -141,9 +141,15 @@ class PackageTest(Test):
         for name in [
             "man/man1/drawmeter.1",
             "bash-completion/completions/drawmeter",
-            "doc/drawmeter/guides/capture.md",
+                        "doc/drawmeter/guides/capture.md",
         ]:
             self.assertTrue((prefix / "share" / name).exists(), name)
+        samples = prefix / "share/drawmeter/samples"
+        self.run_program("cmake", "-S", samples, "-B", "samples", f"-DCMAKE_PREFIX_PATH={prefix}")
+        self.run_program("cmake", "--build", "samples", "--target", "render_loop")
+        found = {"PKG_CONFIG_PATH": prefix / "share/pkgconfig"}
+        folder = self.run_program("pkg-config", "--variable=includedir", "drawmeter", **found).stdout.strip()
+        self.assertTrue(Path(folder, "drawmeter/scopes.h").exists())
         self.dpkg("--remove", "drawmeter", "drawmeter-layer")
         self.assertEqual(list(self.root.glob("usr/**/*")), [])
 
