@@ -1,47 +1,8 @@
 #include "layer/spirv/instrument.h"
 
+#include "layer/spirv/early_tests.h"
 #include "layer/spirv/flush.h"
 #include "layer/spirv/sites.h"
-
-static bool has_mode(const struct dm_spirv_module *module, uint32_t mode)
-{
-    DM_SPIRV_EACH (instruction, module->preamble, module->globals)
-        if (dm_spirv_op(instruction) == SpvOpExecutionMode &&
-            dm_spirv_word(instruction, 1) == module->entry_point[2] && dm_spirv_word(instruction, 2) == mode)
-            return true;
-    return false;
-}
-
-static bool writes_test_inputs(const struct dm_spirv_module *module)
-{
-    DM_SPIRV_EACH (note, module->preamble, module->globals) {
-        bool is_member = dm_spirv_op(note) == SpvOpMemberDecorate;
-        if ((!is_member && dm_spirv_op(note) != SpvOpDecorate) ||
-            dm_spirv_word(note, 2 + is_member) != SpvDecorationBuiltIn)
-            continue;
-        uint32_t built_in = dm_spirv_word(note, 3 + is_member);
-        if (built_in != SpvBuiltInFragDepth && built_in != SpvBuiltInFragStencilRefEXT &&
-            built_in != SpvBuiltInSampleMask)
-            continue;
-        if (is_member || (dm_spirv_in_interface(module, note[1]) &&
-                          dm_spirv_word(dm_spirv_definition(module, note[1]), 3) == SpvStorageClassOutput))
-            return true;
-    }
-    return false;
-}
-
-/* Our atomics oblige the driver to run every fragment, unless the shader asks for the tests first. */
-static bool choose_early_tests(const struct dm_spirv_counting *counting, bool *extra_fragments)
-{
-    const struct dm_spirv_module *module = counting->writer->module;
-    if (counting->options->stage != DM_SPIRV_FRAGMENT || counting->plan->has_side_effects ||
-        has_mode(module, SpvExecutionModeEarlyFragmentTests))
-        return false;
-    *extra_fragments = !counting->options->early_tests || counting->plan->discards ||
-                       writes_test_inputs(module) ||
-                       has_mode(module, SpvExecutionModeEarlyAndLateFragmentTestsAMD);
-    return !*extra_fragments;
-}
 
 static void require_capability(struct dm_spirv_writer *writer, uint32_t capability)
 {
@@ -164,7 +125,8 @@ static bool rewrite(struct dm_spirv_writer *writer, struct dm_spirv_plan *plan,
     dm_spirv_counting_declare(&counting);
     write_code(&counting);
     write_globals(&counting);
-    write_preamble(&counting, choose_early_tests(&counting, &result->extra_fragments));
+    write_preamble(&counting,
+                   dm_spirv_choose_early_tests(writer->module, plan, options, &result->extra_fragments));
     if (writer->bound > DM_SPIRV_MAX_BOUND)
         return DM_FAIL(error, "counting would take it past the limit on ids");
 

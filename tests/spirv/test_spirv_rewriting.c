@@ -157,6 +157,13 @@ static void tests_move_early_only_when_nothing_can_tell(void **state)
         {"void f() { discard; } void main() { f(); }", true, false, true},
         {"void main() { gl_FragDepth = 0; }", true, false, true},
         {"void main() { gl_SampleMask[0] = 1; }", true, false, true},
+        {"layout(input_attachment_index = 0, binding = 0) uniform subpassInput z;"
+         "void main() { subpassLoad(z); }",
+         true, false, true},
+        {"layout(input_attachment_index = 0, binding = 0) uniform usubpassInputMS s;"
+         "void main() { subpassLoad(s, 1); }",
+         true, false, true},
+        {"layout(binding = 0) uniform sampler2D t; void main() { texture(t, vec2(0)); }", true, true, false},
         {"layout(early_fragment_tests) in; void main() { discard; }", false, true, false},
         {"layout(binding = 0) buffer B { int b; }; void main() { b = 1; }", true, false, false},
         {"layout(binding = 0, r8) uniform image1D i; void main() { imageStore(i, 0, vec4(0)); }", true, false,

@@ -98,10 +98,19 @@ static bool is_dynamic(const VkGraphicsPipelineCreateInfo *info, VkDynamicState 
     return false;
 }
 
+/* That test drops fragments, and runs only for shaders with early tests. */
+static bool may_test_representatives(const VkGraphicsPipelineCreateInfo *info)
+{
+    const VkPipelineRepresentativeFragmentTestStateCreateInfoNV *test = dm_chain_find(
+        info->pNext, VK_STRUCTURE_TYPE_PIPELINE_REPRESENTATIVE_FRAGMENT_TEST_STATE_CREATE_INFO_NV);
+    return (test && test->representativeFragmentTestEnable) ||
+           is_dynamic(info, VK_DYNAMIC_STATE_REPRESENTATIVE_FRAGMENT_TEST_ENABLE_NV);
+}
+
 static bool allows_early_tests(const VkGraphicsPipelineCreateInfo *info,
                                VkGraphicsPipelineLibraryFlagsEXT parts)
 {
-    if ((parts & DM_DRAWING_PARTS) != DM_DRAWING_PARTS ||
+    if ((parts & DM_DRAWING_PARTS) != DM_DRAWING_PARTS || may_test_representatives(info) ||
         dm_pipeline_flags(info->pNext, info->flags) &
             VK_PIPELINE_CREATE_DEPTH_STENCIL_ATTACHMENT_FEEDBACK_LOOP_BIT_EXT ||
         is_dynamic(info, DM_DYNAMIC_STATE_ATTACHMENT_FEEDBACK_LOOP) ||
