@@ -73,19 +73,66 @@ bool dm_spirv_can_load_built_in(const struct dm_spirv_module *module, uint32_t b
     return true;
 }
 
-uint32_t dm_spirv_load_built_in(struct dm_spirv_writer *writer, uint32_t built_in, uint32_t *type)
+static uint32_t built_in_variable(struct dm_spirv_writer *writer, uint32_t built_in, uint32_t *type)
 {
     const struct dm_spirv_module *module = writer->module;
     DM_SPIRV_EACH (note, module->preamble, module->globals) {
         if (dm_spirv_op(note) == SpvOpDecorate && dm_spirv_word(note, 2) == SpvDecorationBuiltIn &&
             dm_spirv_word(note, 3) == built_in && dm_spirv_in_interface(module, note[1])) {
             *type = dm_spirv_word(dm_spirv_type_of(module, note[1]), 3);
-            return DM_VALUE(writer, Load, *type, note[1]);
+            return note[1];
         }
     }
     uint32_t variable = DM_GLOBAL(writer, Variable, DM_TYPE(writer, Pointer, SpvStorageClassInput, *type),
                                   SpvStorageClassInput);
     DM_EMIT(writer, DECORATIONS, Decorate, variable, SpvDecorationBuiltIn, built_in);
     dm_spirv_list(writer, variable, SpvStorageClassInput);
+    return variable;
+}
+
+uint32_t dm_spirv_load_built_in(struct dm_spirv_writer *writer, uint32_t built_in, uint32_t *type)
+{
+    uint32_t variable = built_in_variable(writer, built_in, type);
     return DM_VALUE(writer, Load, *type, variable);
+}
+
+struct dm_spirv_pixel dm_spirv_load_pixel(struct dm_spirv_writer *writer)
+{
+    if (!writer->position) {
+        writer->float_type = DM_BASIC_TYPE(writer, Float, 32);
+        writer->position_type = DM_BASIC_TYPE(writer, Vector, writer->float_type, 4);
+        writer->position = built_in_variable(writer, SpvBuiltInFragCoord, &writer->position_type);
+    }
+    uint32_t position = DM_VALUE(writer, Load, writer->position_type, writer->position);
+    uint32_t x = UINT(ConvertFToU, DM_VALUE(writer, CompositeExtract, writer->float_type, position, 0));
+    uint32_t y = UINT(ConvertFToU, DM_VALUE(writer, CompositeExtract, writer->float_type, position, 1));
+    return (struct dm_spirv_pixel){x, y};
+}
+
+static const uint32_t *old_entry(const struct dm_spirv_writer *writer)
+{
+    return dm_spirv_definition(writer->module, writer->module->entry_point[2]);
+}
+
+void dm_spirv_begin_function(struct dm_spirv_writer *writer, uint32_t id)
+{
+    CODE(Function, old_entry(writer)[1], id, SpvFunctionControlMaskNone, old_entry(writer)[4]);
+    CODE(Label, dm_spirv_new_id(writer));
+}
+
+uint32_t dm_spirv_local(struct dm_spirv_writer *writer, uint32_t type)
+{
+    return DM_VALUE(writer, Variable, DM_TYPE(writer, Pointer, SpvStorageClassFunction, type),
+                    SpvStorageClassFunction);
+}
+
+void dm_spirv_end_function(struct dm_spirv_writer *writer)
+{
+    dm_spirv_begin(writer, DM_SECTION_CODE, SpvOpReturn, 0);
+    dm_spirv_begin(writer, DM_SECTION_CODE, SpvOpFunctionEnd, 0);
+}
+
+void dm_spirv_call(struct dm_spirv_writer *writer, uint32_t function)
+{
+    DM_VALUE(writer, FunctionCall, old_entry(writer)[1], function);
 }

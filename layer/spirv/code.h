@@ -37,3 +37,16 @@ void dm_spirv_add_to_variable(struct dm_spirv_writer *writer, uint32_t variable,
 bool dm_spirv_can_load_built_in(const struct dm_spirv_module *module, uint32_t built_in);
 /* Uses the entry point's own variable, and that one's type, if it has one. */
 uint32_t dm_spirv_load_built_in(struct dm_spirv_writer *writer, uint32_t built_in, uint32_t *type);
+
+/* The ids of a fragment's column and row. */
+struct dm_spirv_pixel {
+    uint32_t x, y;
+};
+
+struct dm_spirv_pixel dm_spirv_load_pixel(struct dm_spirv_writer *writer);
+
+/* For functions that, like an entry point, take and give nothing. Local variables come first in one. */
+void dm_spirv_begin_function(struct dm_spirv_writer *writer, uint32_t id);
+uint32_t dm_spirv_local(struct dm_spirv_writer *writer, uint32_t type);
+void dm_spirv_end_function(struct dm_spirv_writer *writer);
+void dm_spirv_call(struct dm_spirv_writer *writer, uint32_t function);

@@ -97,27 +97,18 @@ static uint32_t exceeds_narrow(struct dm_spirv_writer *writer, const struct dm_s
     return excess ? BOOL(INotEqual, excess, NUMBER(0)) : 0;
 }
 
-static uint32_t atomic_add(const struct dm_spirv_counting *counting, uint32_t memory, uint32_t cell,
-                           uint32_t value)
-{
-    struct dm_spirv_writer *writer = counting->writer;
-    /* Under the Vulkan memory model, the device scope is an optional feature. */
-    uint32_t scope = writer->module->has_vulkan_memory_model ? SpvScopeQueueFamily : SpvScopeDevice;
-    uint32_t pointer = DM_VALUE(writer, AccessChain, counting->cell_type, memory, NUMBER(0), cell);
-    return UINT(AtomicIAdd, pointer, NUMBER(scope), NUMBER(SpvMemorySemanticsMaskNone), value);
-}
-
 /* Adds to the 64-bit count whose low half is `cell`. */
-static void publish(const struct dm_spirv_counting *counting, uint32_t memory, uint32_t cell,
+static void publish(const struct dm_spirv_counting *counting, uint32_t array, uint32_t cell,
                     struct dm_spirv_sum sum)
 {
     struct dm_spirv_writer *writer = counting->writer;
     uint32_t any = sum.high ? UINT(BitwiseOr, sum.low, sum.high) : sum.low;
     uint32_t skip = dm_spirv_begin_if(writer, BOOL(INotEqual, any, NUMBER(0)));
-    struct dm_spirv_sum before = {.low = atomic_add(counting, memory, cell, sum.low)};
+    struct dm_spirv_sum before = {
+        .low = dm_spirv_atomic(counting->memory, SpvOpAtomicIAdd, array, cell, sum.low)};
     uint32_t high = dm_spirv_add_sums(writer, before, sum).high;
     uint32_t no_carry = dm_spirv_begin_if(writer, BOOL(INotEqual, high, NUMBER(0)));
-    atomic_add(counting, memory, UINT(IAdd, cell, NUMBER(1)), high);
+    dm_spirv_atomic(counting->memory, SpvOpAtomicIAdd, array, UINT(IAdd, cell, NUMBER(1)), high);
     dm_spirv_continue_at(writer, no_carry);
     dm_spirv_continue_at(writer, skip);
 }
@@ -129,13 +120,9 @@ static uint32_t neighbourhood(const struct dm_spirv_counting *counting)
     uint32_t x, y;
     if (counting->options->stage == DM_SPIRV_FRAGMENT &&
         dm_spirv_can_load_built_in(writer->module, SpvBuiltInFragCoord)) {
-        uint32_t real = DM_BASIC_TYPE(writer, Float, 32), type = DM_BASIC_TYPE(writer, Vector, real, 4);
-        uint32_t position = dm_spirv_load_built_in(writer, SpvBuiltInFragCoord, &type),
-                 shift = NUMBER(TILE_SHIFT);
-        x = UINT(ShiftRightLogical, UINT(ConvertFToU, DM_VALUE(writer, CompositeExtract, real, position, 0)),
-                 shift);
-        y = UINT(ShiftRightLogical, UINT(ConvertFToU, DM_VALUE(writer, CompositeExtract, real, position, 1)),
-                 shift);
+        struct dm_spirv_pixel pixel = dm_spirv_load_pixel(writer);
+        x = UINT(ShiftRightLogical, pixel.x, NUMBER(TILE_SHIFT));
+        y = UINT(ShiftRightLogical, pixel.y, NUMBER(TILE_SHIFT));
     } else if (counting->options->stage == DM_SPIRV_COMPUTE &&
                dm_spirv_can_load_built_in(writer->module, SpvBuiltInWorkgroupId)) {
         uint32_t uvec3 = DM_BASIC_TYPE(writer, Vector, writer->uint_type, 3), type = uvec3;
@@ -206,42 +193,15 @@ static void gather(const struct dm_spirv_counting *counting, struct batch *batch
     }
 }
 
-static uint32_t memory_at(const struct dm_spirv_counting *counting, uint64_t address)
-{
-    struct dm_spirv_writer *writer = counting->writer;
-    return DM_VALUE(writer, Bitcast, counting->memory_type,
-                    DM_GLOBAL(writer, ConstantComposite, writer->uvec2_type, NUMBER((uint32_t)address),
-                              NUMBER(address >> 32)));
-}
-
-static void load_slot_address(const struct dm_spirv_counting *counting, uint32_t halves[2])
-{
-    struct dm_spirv_writer *writer = counting->writer;
-    if (!counting->options->mailbox) {
-        uint32_t pushed = dm_spirv_push_block_load(counting->push_block, writer);
-        for (uint32_t half = 0; half < 2; half++)
-            halves[half] = UINT(CompositeExtract, pushed, half);
-        return;
-    }
-    uint32_t mailbox = memory_at(counting, counting->options->mailbox);
-    for (uint32_t half = 0; half < 2; half++) {
-        uint32_t pointer =
-            DM_VALUE(writer, AccessChain, counting->cell_type, mailbox, NUMBER(0), NUMBER(half));
-        halves[half] = UINT(Load, pointer, SpvMemoryAccessAlignedMask, sizeof(uint32_t));
-    }
-}
-
 /* The memory that an entry of the batch goes to. */
 static uint32_t memory_for(const struct dm_spirv_counting *counting, uint32_t is_tally)
 {
-    struct dm_spirv_writer *writer = counting->writer;
-    uint32_t halves[2];
-    load_slot_address(counting, halves);
+    struct dm_spirv_address address = dm_spirv_slot_address(counting->memory),
+                            tallies = dm_spirv_fixed_address(counting->memory, counting->tally_address);
     for (uint32_t half = 0; half < 2; half++)
-        halves[half] = dm_spirv_choose(
-            writer, is_tally, NUMBER((uint32_t)(counting->tally_address >> 32 * half)), halves[half]);
-    return DM_VALUE(writer, Bitcast, counting->memory_type,
-                    DM_VALUE(writer, CompositeConstruct, writer->uvec2_type, halves[0], halves[1]));
+        address.halves[half] =
+            dm_spirv_choose(counting->writer, is_tally, tallies.halves[half], address.halves[half]);
+    return dm_spirv_array_at(counting->memory, address);
 }
 
 /*
@@ -291,7 +251,8 @@ static void flush_tallies(const struct dm_spirv_counting *counting, uint32_t ind
         if (group->executions)
             CODE(Store, DM_VALUE(writer, AccessChain, element, copy, NUMBER(group->tally)),
                  UINT(Load, group->executions));
-    uint32_t memory = memory_at(counting, counting->tally_address);
+    uint32_t array = dm_spirv_array_at(counting->memory,
+                                       dm_spirv_fixed_address(counting->memory, counting->tally_address));
 
     struct dm_spirv_loop loop = dm_spirv_begin_loop(writer, index, NUMBER(0));
     struct dm_spirv_sum sum = {.low = UINT(Load, DM_VALUE(writer, AccessChain, element, copy, loop.index))};
@@ -303,40 +264,17 @@ static void flush_tallies(const struct dm_spirv_counting *counting, uint32_t ind
             writer, sum,
             (struct dm_spirv_sum){.low = dm_spirv_choose(writer, is_elected, shared, NUMBER(0))});
     }
-    publish(counting, memory, UINT(IAdd, loop.index, loop.index), sum);
+    publish(counting, array, UINT(IAdd, loop.index, loop.index), sum);
     dm_spirv_end_loop(writer, loop, NUMBER(1), counting->plan->tally_count);
 }
 
-static const uint32_t *old_entry(const struct dm_spirv_writer *writer)
-{
-    return dm_spirv_definition(writer->module, writer->module->entry_point[2]);
-}
-
-static void begin_function(struct dm_spirv_writer *writer, uint32_t id)
-{
-    CODE(Function, old_entry(writer)[1], id, SpvFunctionControlMaskNone, old_entry(writer)[4]);
-    CODE(Label, dm_spirv_new_id(writer));
-}
-
-static void end_function(struct dm_spirv_writer *writer)
-{
-    dm_spirv_begin(writer, DM_SECTION_CODE, SpvOpReturn, 0);
-    dm_spirv_begin(writer, DM_SECTION_CODE, SpvOpFunctionEnd, 0);
-}
-
-static uint32_t local_variable(struct dm_spirv_writer *writer, uint32_t type)
-{
-    return DM_VALUE(writer, Variable, DM_TYPE(writer, Pointer, SpvStorageClassFunction, type),
-                    SpvStorageClassFunction);
-}
-
-static void define_flush(const struct dm_spirv_counting *counting)
+void dm_spirv_define_flush(const struct dm_spirv_counting *counting)
 {
     struct dm_spirv_writer *writer = counting->writer;
-    begin_function(writer, counting->flush_function);
-    uint32_t index = local_variable(writer, writer->uint_type), copy = 0, silent = 0;
+    dm_spirv_begin_function(writer, counting->flush_function);
+    uint32_t index = dm_spirv_local(writer, writer->uint_type), copy = 0, silent = 0;
     if (has_tally_loop(counting))
-        copy = local_variable(writer,
+        copy = dm_spirv_local(writer,
                               DM_TYPE(writer, Array, writer->uint_type, NUMBER(counting->plan->tally_count)));
     /* A helper's atomics have no effect, so it must not take part. */
     if (counting->is_silent) {
@@ -348,39 +286,17 @@ static void define_flush(const struct dm_spirv_counting *counting)
         flush_tallies(counting, index, copy);
     if (silent)
         dm_spirv_continue_at(writer, silent);
-    end_function(writer);
+    dm_spirv_end_function(writer);
 }
 
-void dm_spirv_call_flush(const struct dm_spirv_counting *counting)
-{
-    DM_VALUE(counting->writer, FunctionCall, old_entry(counting->writer)[1], counting->flush_function);
-}
-
-void dm_spirv_counting_define(const struct dm_spirv_counting *counting)
+void dm_spirv_counting_begin(const struct dm_spirv_counting *counting)
 {
     struct dm_spirv_writer *writer = counting->writer;
-    define_flush(counting);
-
-    begin_function(writer, counting->entry_function);
     if (counting->options->stage == DM_SPIRV_FRAGMENT && counting->uses_subgroups) {
         uint32_t type = writer->bool_type;
         CODE(Store, counting->is_silent,
              dm_spirv_one_if(writer, dm_spirv_load_built_in(writer, SpvBuiltInHelperInvocation, &type)));
     }
-    DM_VALUE(writer, FunctionCall, old_entry(writer)[1], old_entry(writer)[2]);
-    dm_spirv_call_flush(counting);
-    end_function(writer);
-}
-
-static void declare_memory(struct dm_spirv_counting *counting)
-{
-    struct dm_spirv_writer *writer = counting->writer;
-    uint32_t cells = DM_TYPE(writer, RuntimeArray, writer->uint_type), block = DM_TYPE(writer, Struct, cells);
-    DM_EMIT(writer, DECORATIONS, Decorate, cells, SpvDecorationArrayStride, sizeof(uint32_t));
-    DM_EMIT(writer, DECORATIONS, Decorate, block, SpvDecorationBlock);
-    DM_EMIT(writer, DECORATIONS, MemberDecorate, block, 0, SpvDecorationOffset, 0);
-    counting->memory_type = DM_TYPE(writer, Pointer, SpvStorageClassPhysicalStorageBuffer, block);
-    counting->cell_type = DM_TYPE(writer, Pointer, SpvStorageClassPhysicalStorageBuffer, writer->uint_type);
 }
 
 void dm_spirv_counting_declare(struct dm_spirv_counting *counting)
@@ -390,13 +306,11 @@ void dm_spirv_counting_declare(struct dm_spirv_counting *counting)
     counting->uses_subgroups =
         counting->options->subgroups && counting->plan->discards <= MAX_REDUCING_DISCARDS &&
         (!is_fragment || dm_spirv_can_load_built_in(writer->module, SpvBuiltInHelperInvocation));
-    counting->entry_function = dm_spirv_new_id(writer);
     counting->flush_function = dm_spirv_new_id(writer);
     /* Where OpEmitMeshTasksEXT only returns from its function, the closing flush would count again. */
     bool may_flush_twice = is_fragment || counting->options->stage == DM_SPIRV_TASK;
     counting->is_silent = may_flush_twice ? dm_spirv_private(writer) : 0;
     counting->pair_type = DM_TYPE(writer, Struct, writer->uint_type, writer->uint_type);
-    declare_memory(counting);
 
     DM_EACH (group, &counting->plan->spans) {
         if (group->method == DM_COUNT_EXECUTIONS || (group->method && counting->tally_address))

@@ -1,7 +1,7 @@
 /*
- * Rewrites a SPIR-V module so that it counts the work that it executes. Words in, words out, and no
- * state between calls. docs/reference/shader-operations.md says what counts. The new module needs
- * bufferDeviceAddress and the stage's feature for stores and atomics.
+ * Rewrites a SPIR-V module so that it counts the work that it executes, or marks the pixels that it shades.
+ * Words in, words out, and no state between calls. docs/reference/shader-operations.md says what counts. The
+ * new module needs bufferDeviceAddress and the stage's feature for stores and atomics.
  */
 #pragma once
 

@@ -65,9 +65,55 @@ static inline uint64_t dm_spirv_slot_count(const struct dm_spirv_slot *slot, enu
     return sum;
 }
 
+/* What one draw is told. Every address is 8 bytes, low half first. */
+struct dm_spirv_ticket {
+    uint64_t handed; /* For `uses_set`: the address that would otherwise be pushed. */
+    uint64_t slot;
+    uint64_t canvas; /* A dm_spirv_canvas. */
+    uint32_t draw;   /* What the canvas knows the draw by, from 1. With 0, no footprint is marked. */
+    uint32_t reserved;
+};
+
+enum {
+    DM_CANVAS_DRAWS = 1 << 16,
+    DM_CANVAS_FINE_TILES = 3 << 18,
+    DM_CANVAS_COARSE_TILES = 1 << 17,
+    DM_CANVAS_TILES = DM_CANVAS_FINE_TILES + DM_CANVAS_COARSE_TILES,
+    DM_TILE_SHIFT = 3,
+    DM_TILE_SIDE = 1 << DM_TILE_SHIFT,
+    DM_COARSE_SHIFT = 4,     /* A cell of a coarse tile adds up 16x16 pixels. */
+    DM_CELL_LIMIT = 1 << 15, /* A cell stops counting here. */
+};
+
+/*
+ * Zeroed memory in which fragment shaders mark footprints. It is two hash tables of tiles, keyed by draw and
+ * place, so a draw takes room only where it shades. A fragment that finds no fine tile tries a coarse one.
+ */
+struct dm_spirv_canvas {
+    /* The box of the fragments that found no fine tile. Each word is a maximum, so two are complemented. */
+    struct dm_spirv_spill {
+        uint32_t not_left, not_top, right, bottom;
+        uint32_t is_lost; /* Some found no coarse tile either. */
+    } spills[DM_CANVAS_DRAWS];
+    struct dm_spirv_tile_key {
+        uint32_t draw;
+        uint16_t column, row; /* In tiles, from 1. */
+    } keys[DM_CANVAS_TILES];
+    uint16_t tiles[DM_CANVAS_TILES][DM_TILE_SIDE][DM_TILE_SIDE];
+};
+
+enum dm_spirv_purpose {
+    DM_SPIRV_COUNTS,
+    /* These are handed the address of a ticket, in place of a slot's. Only fragment shaders mark footprints.
+     */
+    DM_SPIRV_COUNTS_AND_FOOTPRINTS,
+    DM_SPIRV_FOOTPRINTS,
+};
+
 struct dm_spirv_options {
     const char *entry_point; /* The result keeps this entry point alone, under the same name. */
     enum dm_spirv_stage stage;
+    enum dm_spirv_purpose purpose;
     /*
      * Where the slot's 8-byte address lies among the push constants: a multiple of 8, past the shader's
      * own. Prefer a multiple of 16, which never falls in the padding after a structure.
@@ -75,6 +121,9 @@ struct dm_spirv_options {
     uint32_t push_offset;
     /* Unless 0, the slot's address is read from memory at this address, and `push_offset` is not used. */
     uint64_t mailbox;
+    /* Or it is the start of the uniform buffer at binding 0 of `set`, which the shader does not use. */
+    bool uses_set;
+    uint32_t set;
     /* Vulkan 1.1 is in use, and this stage has basic and arithmetic subgroup operations. */
     bool subgroups;
     /* The pipeline has no alpha-to-coverage and no depth feedback, so tests may move before the shader. */

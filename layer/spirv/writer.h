@@ -21,6 +21,7 @@ struct dm_spirv_writer {
     bool failed;
 
     uint32_t bool_type, uint_type, uvec2_type, private_type;
+    uint32_t float_type, position_type, position; /* FragCoord, from its first use on. */
     struct {
         uint32_t value, id;
     } constants[256];

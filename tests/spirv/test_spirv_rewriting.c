@@ -64,6 +64,32 @@ static void every_stage_stays_valid(void **state)
             instrument_text(shaders[i][1], shaders[i][0], "--target-env vulkan1.3", everything);
         dm_spirv_result_finish(&old);
         dm_spirv_result_finish(&new);
+
+        struct dm_spirv_options ticketed = everything;
+        ticketed.purpose = DM_SPIRV_COUNTS_AND_FOOTPRINTS;
+        ticketed.uses_set = true;
+        new = instrument_text(shaders[i][1], shaders[i][0], "--target-env vulkan1.3", ticketed);
+        dm_spirv_result_finish(&new);
+    }
+}
+
+static void marking_footprints_stays_valid(void **state)
+{
+    /* With no FragCoord or float of its own, and with both. */
+    static const char *const shaders[] = {GLSL "void main() {}",
+                                          GLSL "void main() { if (gl_FragCoord.x > 1) discard; }"};
+    for (size_t i = 0; i < DM_COUNT_OF(shaders); i++) {
+        struct words module = compile(shaders[i], "frag", "");
+        for (int choices = 0; choices < 4; choices++) {
+            struct dm_spirv_options options = {.purpose = choices & 1 ? DM_SPIRV_FOOTPRINTS
+                                                                      : DM_SPIRV_COUNTS_AND_FOOTPRINTS,
+                                               .uses_set = choices & 2};
+            struct dm_spirv_result result = instrument(module, options, "vulkan1.0");
+            assert_true(disassembly_has(words_of(&result), "OpAtomicCompareExchange"));
+            assert_int_equal(disassembly_has(words_of(&result), "PushConstant"), !options.uses_set);
+            dm_spirv_result_finish(&result);
+        }
+        free(module.items);
     }
 }
 
@@ -263,6 +289,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_stage_stays_valid),
+        cmocka_unit_test(marking_footprints_stays_valid),
         cmocka_unit_test(a_vulkan_1_0_module_stays_one),
         cmocka_unit_test(each_line_weighs_what_the_manual_says),
         cmocka_unit_test(tests_move_early_only_when_nothing_can_tell),
