@@ -8,6 +8,7 @@
 #include "lit.frag.h"
 #include "lit.vert.h"
 #include "push.rgen.h"
+#include "second_set.frag.h"
 #include "wide.comp.h"
 #include "wide.frag.h"
 #include "work.comp.h"
@@ -48,6 +49,7 @@ const struct code rig_codes[] = {
     [WIDE_COMP] = CODE(COMPUTE_BIT, wide_comp),
     [WIDE_FRAG] = CODE(FRAGMENT_BIT, wide_frag),
     [PUSH_RGEN] = CODE(RAYGEN_BIT_KHR, push_rgen),
+    [SECOND_SET_FRAG] = CODE(FRAGMENT_BIT, second_set_frag),
 };
 
 void *map_new_buffer(struct app *app, const void *chain, VkBufferUsageFlags usage, VkBuffer *buffer)
@@ -141,6 +143,26 @@ VkPipelineLayout rig_layout(const struct rig *rig, VkShaderStageFlags stages, ui
     VkPipelineLayout layout;
     OK(vkCreatePipelineLayout(rig->app->device, &info, NULL, &layout));
     OWN(rig->app, PipelineLayout, layout);
+    return layout;
+}
+
+VkPipelineLayout rig_full_layout(const struct rig *rig, VkShaderStageFlags stages, uint32_t set_count,
+                                 VkDescriptorSetLayout last)
+{
+    struct app *app = rig->app;
+    VkDescriptorSetLayout empty, sets[32] = {rig->set_layout};
+    VkDescriptorSetLayoutCreateInfo nothing = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO};
+    OK(vkCreateDescriptorSetLayout(app->device, &nothing, NULL, &empty));
+    OWN(app, DescriptorSetLayout, empty);
+    assert_true(set_count <= DM_COUNT_OF(sets));
+    for (uint32_t i = 1; i < set_count; i++)
+        sets[i] = last && i == set_count - 1 ? last : empty;
+    VkPushConstantRange range = {stages, 0, DM_MIN(app->properties.limits.maxPushConstantsSize, 256)};
+    VkPipelineLayoutCreateInfo info = {
+        VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, NULL, 0, set_count, sets, 1, &range};
+    VkPipelineLayout layout;
+    OK(vkCreatePipelineLayout(app->device, &info, NULL, &layout));
+    OWN(app, PipelineLayout, layout);
     return layout;
 }
 

@@ -34,6 +34,7 @@ enum shader {
     WIDE_COMP,
     WIDE_FRAG,
     PUSH_RGEN,
+    SECOND_SET_FRAG,
 };
 
 struct code {
@@ -78,6 +79,9 @@ void rig_start_with(struct rig *rig, struct app *app, struct options options);
 /* Of 1 MiB, zeroed. */
 void *map_new_buffer(struct app *app, const void *chain, VkBufferUsageFlags usage, VkBuffer *buffer);
 VkPipelineLayout rig_layout(const struct rig *rig, VkShaderStageFlags stages, uint32_t size);
+/* With no push constant to spare. Set 0 is the rig's, and the others are empty but for `last`, if given. */
+VkPipelineLayout rig_full_layout(const struct rig *rig, VkShaderStageFlags stages, uint32_t set_count,
+                                 VkDescriptorSetLayout last);
 VkPipeline rig_pipeline(const struct rig *rig, struct recipe recipe);
 
 /* Begins a command buffer, with the descriptors bound. */

@@ -3,16 +3,19 @@
 
 #include "layer/vulkan/core/newer.h"
 
-static void test_a_full_layout_is_counted_only_in_compute(void **state)
+static void test_a_layout_with_nothing_to_spare_is_counted_only_in_compute(void **state)
 {
     struct rig rig = {0};
     rig_start(&rig, *state, DRAWN);
-    uint32_t values[64] = {6}, words = DM_MIN(rig.app->properties.limits.maxPushConstantsSize / 4, 64);
-    values[words - 1] = 0xfeed;
-    VkPipelineLayout full = rig_layout(&rig, VK_SHADER_STAGE_ALL, words * 4);
+    VkPipelineLayout full =
+        rig_full_layout(&rig, VK_SHADER_STAGE_ALL, rig.app->properties.limits.maxBoundDescriptorSets, NULL);
     VkCommandBuffer commands = commands_begin(rig.app);
     rig_bind_set(&rig, commands, VK_PIPELINE_BIND_POINT_GRAPHICS, full);
-    vkCmdPushConstants(commands, full, VK_SHADER_STAGE_ALL, 0, words * 4, values);
+    rig_bind_set(&rig, commands, VK_PIPELINE_BIND_POINT_COMPUTE, full);
+    vkCmdPushConstants(commands, full, VK_SHADER_STAGE_ALL, 0, 4, &(int32_t){6});
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE,
+                      rig_pipeline(&rig, (struct recipe){{WORK_COMP}, full}));
+    rig_dispatch(&rig, commands, 1, 2);
     rig_begin_pass(&rig, commands, rig_pipeline(&rig, (struct recipe){{WORK_VERT, WORK_FRAG}, full}));
     rig_draw(&rig, commands, 0);
     rig_finish_pass(&rig, commands, 6, 0);
@@ -20,10 +23,20 @@ static void test_a_full_layout_is_counted_only_in_compute(void **state)
     assert_int_equal(count_of(result, "status"), MISSED);
     assert_int_equal(count_of(result, "fs.alu_ops"), 0);
     assert_true(isnan(ratio_of(result, "fs.alu_per_invocation")));
+    assert_int_equal(count_of(pool_read(&rig.pool, 1), "status"), COUNTED);
+    expect_work(pool_read(&rig.pool, 1), "cs", (struct expected){2 * RIG_GROUP, 6, 1});
+}
+
+static void test_a_full_layout_keeps_its_last_word(void **state)
+{
+    struct rig rig = {0};
+    rig_start(&rig, *state, DRAWN);
+    uint32_t values[64] = {6}, words = DM_MIN(rig.app->properties.limits.maxPushConstantsSize / 4, 64);
+    values[words - 1] = 0xfeed;
 
     /* A counted draw puts its address where this layout's last word was. */
-    full = rig_layout(&rig, VK_SHADER_STAGE_COMPUTE_BIT, words * 4);
-    commands = rig_begin(&rig);
+    VkPipelineLayout full = rig_layout(&rig, VK_SHADER_STAGE_COMPUTE_BIT, words * 4);
+    VkCommandBuffer commands = rig_begin(&rig);
     rig_bind_set(&rig, commands, VK_PIPELINE_BIND_POINT_COMPUTE, full);
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE,
                       rig_pipeline(&rig, (struct recipe){{FULL_COMP}, full, .constant = &words}));
@@ -99,7 +112,7 @@ static void test_transform_feedback_pins_the_pipeline(void **state)
         assert_near(rig.computed->values[i] * 255, value_of_work(i % 3, 5), 1e-3);
 }
 
-static void test_a_conflicting_extension_leaves_the_device_untouched(void **state)
+static void test_descriptor_heaps_that_are_only_named_cost_nothing(void **state)
 {
     struct rig rig = {0};
     rig_start_with(&rig, *state,
@@ -109,7 +122,28 @@ static void test_a_conflicting_extension_leaves_the_device_untouched(void **stat
     rig_push(&rig, commands, 3);
     rig_draw(&rig, commands, 0);
     rig_finish_pass(&rig, commands, 3, 0);
-    assert_int_equal(count_of(pool_read(&rig.pool, 0), "status"), COUNTED | 32);
+    expect_draw(&rig, 0, 3);
+}
+
+static void test_many_command_buffers_share_their_memory(void **state)
+{
+    enum {
+        BUFFERS = 4100 /* SwiftShader allows 4,096 allocations, and validation counts them. */
+    };
+    struct rig rig = {0};
+    rig_start(&rig, *state, DRAWN);
+    VkPipeline pipeline = rig_pipeline(&rig, (struct recipe){{WORK_COMP}});
+    VkCommandBuffer commands = VK_NULL_HANDLE;
+    for (int i = 0; i < BUFFERS; i++) {
+        if (commands)
+            OK(vkEndCommandBuffer(commands));
+        commands = rig_begin(&rig);
+        vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+        vkCmdPushConstants(commands, rig.compute_layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, 4, &(int32_t){2});
+        rig_dispatch(&rig, commands, 0, 1);
+    }
+    commands_run(rig.app, commands);
+    expect_work(pool_read(&rig.pool, 0), "cs", (struct expected){RIG_GROUP, 2, 1});
 }
 
 static void test_a_declined_module_costs_only_its_stage(void **state)
@@ -373,10 +407,12 @@ static void test_rays_run_uncounted_with_their_own_push_constants(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        APP_TEST(test_a_full_layout_is_counted_only_in_compute),
+        APP_TEST(test_a_layout_with_nothing_to_spare_is_counted_only_in_compute),
+        APP_TEST(test_a_full_layout_keeps_its_last_word),
         APP_TEST(test_dispatches_with_a_full_layout_count_apart),
         APP_TEST(test_transform_feedback_pins_the_pipeline),
-        APP_TEST(test_a_conflicting_extension_leaves_the_device_untouched),
+        APP_TEST(test_descriptor_heaps_that_are_only_named_cost_nothing),
+        APP_TEST(test_many_command_buffers_share_their_memory),
         APP_TEST(test_a_declined_module_costs_only_its_stage),
         APP_TEST(test_a_compute_shader_may_declare_more_than_its_layout_has),
         APP_TEST(test_generated_commands_run_the_original),

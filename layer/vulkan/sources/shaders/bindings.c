@@ -2,7 +2,10 @@
 
 #include <string.h>
 
+#include "layer/vulkan/core/chain.h"
 #include "layer/vulkan/sources/shaders/placeholder.h"
+
+#define INHERITED_HEAPS ((VkStructureType)1000135010) /* VkCommandBufferInheritanceDescriptorHeapInfoEXT */
 
 void dm_bindings_recording_begun(struct dm_command_buffer *buffer, const VkCommandBufferBeginInfo *info)
 {
@@ -11,7 +14,9 @@ void dm_bindings_recording_begun(struct dm_command_buffer *buffer, const VkComma
     bindings->handle = buffer->handle;
     buffer->watchers |= dm_watcher(&dm_shaders_feature);
     buffer->bind_watchers |= dm_watcher(&dm_shaders_feature);
-    if (!buffer->is_secondary)
+    if (buffer->is_secondary)
+        bindings->uses_heaps = dm_chain_find(info->pInheritanceInfo->pNext, INHERITED_HEAPS);
+    else
         dm_placeholders_bind(bindings->counting, buffer->handle);
 }
 
@@ -21,6 +26,8 @@ void dm_bindings_secondary_coming(struct dm_command_buffer *buffer, const struct
     memset(bindings->pipelines, 0, sizeof(bindings->pipelines));
     memset(bindings->objects, 0, sizeof(bindings->objects));
     dm_pushes_clear(&bindings->pushes);
+    dm_sets_clear(&bindings->sets[DM_POINT_GRAPHICS]);
+    dm_sets_clear(&bindings->sets[DM_POINT_COMPUTE]);
 }
 
 void dm_bindings_pipeline_bound(struct dm_command_buffer *buffer, VkPipelineBindPoint point,

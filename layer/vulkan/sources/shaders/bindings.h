@@ -3,6 +3,7 @@
 
 #include "layer/vulkan/sources/shaders/chunks.h"
 #include "layer/vulkan/sources/shaders/pushes.h"
+#include "layer/vulkan/sources/shaders/sets.h"
 #include "layer/vulkan/sources/shaders/twin.h"
 
 struct dm_bound_twin {
@@ -20,10 +21,12 @@ struct dm_bindings {
     VkDeviceAddress discard_address;
 
     bool feeds_back;
+    bool uses_heaps; /* Descriptor heaps are bound, which a push or a set of ours would undo. */
     VkShaderStageFlags generated_stages; /* Of the generated commands that are being recorded, or 0. */
     /* A bind point has a pipeline or objects, never both. */
     struct dm_bound_twin pipelines[DM_POINT_COMPUTE + 1], objects[DM_SPIRV_STAGE_COUNT];
     struct dm_pushes pushes;
+    struct dm_sets sets[DM_POINT_COMPUTE + 1];
 };
 
 static inline struct dm_bindings *dm_bindings_in(const struct dm_command_buffer *buffer)
@@ -39,6 +42,14 @@ static inline struct dm_bindings *dm_bindings_of(VkCommandBuffer handle)
 static inline enum dm_bind_point dm_point_of(enum dm_spirv_stage stage)
 {
     return stage == DM_SPIRV_COMPUTE ? DM_POINT_COMPUTE : DM_POINT_GRAPHICS;
+}
+
+/* The pipeline or the object that would run a stage. */
+static inline const struct dm_bound_twin *dm_bound_for(const struct dm_bindings *bindings,
+                                                       enum dm_spirv_stage stage)
+{
+    const struct dm_bound_twin *pipeline = &bindings->pipelines[dm_point_of(stage)];
+    return pipeline->twin ? pipeline : &bindings->objects[stage];
 }
 
 void dm_bindings_recording_begun(struct dm_command_buffer *buffer, const VkCommandBufferBeginInfo *info);

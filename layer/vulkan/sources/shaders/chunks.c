@@ -4,41 +4,69 @@
 
 #include "layer/vulkan/sources/shaders/bindings.h"
 
+/* Most command buffers use a few slots, so a chunk gets memory for the rest only when it reaches them. */
 enum {
-    SLOT_SIZE = sizeof(struct dm_shader_slot)
+    SLOT_SIZE = sizeof(struct dm_shader_slot),
+    HEAD_SLOTS = 8,
 };
 
+static const struct run {
+    uint32_t first, end;
+} runs[] = {{0, HEAD_SLOTS}, {HEAD_SLOTS, DM_CHUNK_SLOTS}};
+
 struct chunk_state {
-    struct dm_buffer slots;
+    struct dm_share *shares[DM_COUNT_OF(runs)];
     struct dm_shader_notes notes[DM_CHUNK_SLOTS];
 };
 
+static bool provide(const struct dm_chunk *chunk, size_t run)
+{
+    struct chunk_state *state = chunk->state;
+    if (!state->shares[run])
+        state->shares[run] = dm_share_acquire(&dm_counting_of(chunk->kind->device)->slots,
+                                              (VkDeviceSize)(runs[run].end - runs[run].first) * SLOT_SIZE);
+    return state->shares[run];
+}
+
 static VkResult create(struct dm_chunk *chunk)
 {
-    struct chunk_state *state = chunk->state = calloc(1, sizeof(*state));
-    if (!state)
-        return VK_ERROR_OUT_OF_HOST_MEMORY;
-    return dm_buffer_init(&state->slots, chunk->kind->device, (VkDeviceSize)DM_CHUNK_SLOTS * SLOT_SIZE,
-                          DM_BUFFER_ADDRESSED);
+    chunk->state = calloc(1, sizeof(struct chunk_state));
+    return chunk->state && provide(chunk, 0) ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 
 static void destroy(struct dm_chunk *chunk)
 {
     struct chunk_state *state = chunk->state;
-    if (state)
-        dm_buffer_finish(&state->slots, chunk->kind->device);
+    for (size_t run = 0; state && run < DM_COUNT_OF(runs); run++)
+        dm_share_release(&dm_counting_of(chunk->kind->device)->slots, state->shares[run]);
     free(state);
 }
 
-static void barrier(const struct dm_device *device, VkCommandBuffer commands)
+static const struct dm_buffer *locate(const struct chunk_state *state, uint32_t slot, VkDeviceSize *offset)
+{
+    size_t run = slot >= HEAD_SLOTS;
+    *offset = state->shares[run]->offset + (VkDeviceSize)(slot - runs[run].first) * SLOT_SIZE;
+    return &state->shares[run]->slab->buffer;
+}
+
+/* Slots that multiview only reserved may have no memory. */
+static VkDeviceSize used_bytes(const struct dm_chunk *chunk, size_t run)
+{
+    const struct chunk_state *state = chunk->state;
+    if (!state->shares[run] || chunk->used <= runs[run].first)
+        return 0;
+    return (VkDeviceSize)(DM_MIN(chunk->used, runs[run].end) - runs[run].first) * SLOT_SIZE;
+}
+
+void dm_shader_barrier(const struct dm_device *device, VkCommandBuffer commands)
 {
     VkMemoryBarrier memory = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
         .srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT | VK_ACCESS_SHADER_WRITE_BIT,
         .dstAccessMask = VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_TRANSFER_WRITE_BIT |
-                         VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_HOST_READ_BIT,
+                         VK_ACCESS_UNIFORM_READ_BIT | VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT |
+                         VK_ACCESS_HOST_READ_BIT,
     };
-    /* The host reads the tallies of hot spots. */
     device->next.CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
                                     VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1,
                                     &memory, 0, NULL, 0, NULL);
@@ -48,21 +76,24 @@ static void reset(const struct dm_chunk *chunk, VkCommandBuffer commands)
 {
     const struct dm_device *device = chunk->kind->device;
     const struct chunk_state *state = chunk->state;
-    device->next.CmdFillBuffer(commands, state->slots.buffer, 0, (VkDeviceSize)chunk->used * SLOT_SIZE, 0);
-    barrier(device, commands);
+    for (size_t run = 0; run < DM_COUNT_OF(runs) && used_bytes(chunk, run); run++)
+        device->next.CmdFillBuffer(commands, state->shares[run]->slab->buffer.buffer,
+                                   state->shares[run]->offset, used_bytes(chunk, run), 0);
+    dm_shader_barrier(device, commands);
 
     bool has_notes = false;
     for (uint32_t slot = 0; slot < chunk->used; slot++) {
         const struct dm_shader_notes *notes = &state->notes[slot];
         if (!notes->missed_stages && !notes->late_test_draws)
             continue;
-        device->next.CmdUpdateBuffer(commands, state->slots.buffer,
-                                     (VkDeviceSize)slot * SLOT_SIZE + offsetof(struct dm_shader_slot, notes),
+        VkDeviceSize offset;
+        VkBuffer buffer = locate(state, slot, &offset)->buffer;
+        device->next.CmdUpdateBuffer(commands, buffer, offset + offsetof(struct dm_shader_slot, notes),
                                      sizeof(*notes), notes);
         has_notes = true;
     }
     if (has_notes)
-        barrier(device, commands);
+        dm_shader_barrier(device, commands);
 }
 
 static void begin(const struct dm_chunk *chunk, VkCommandBuffer commands, uint32_t slot)
@@ -71,8 +102,14 @@ static void begin(const struct dm_chunk *chunk, VkCommandBuffer commands, uint32
     struct dm_bindings *bindings = dm_bindings_of(commands);
     if (!slot)
         memset(state->notes, 0, sizeof(state->notes));
+    if (!provide(chunk, slot >= HEAD_SLOTS)) {
+        dm_command_buffer_of(commands)->ran_out_of_memory = true;
+        return;
+    }
+    VkDeviceSize offset;
     bindings->notes = &state->notes[slot];
-    bindings->slot_address = state->slots.address + (VkDeviceSize)slot * SLOT_SIZE;
+    bindings->slot_address = locate(state, slot, &offset)->address;
+    bindings->slot_address += offset;
 }
 
 static void end(const struct dm_chunk *chunk, VkCommandBuffer commands, uint32_t slot)
@@ -83,9 +120,13 @@ static void end(const struct dm_chunk *chunk, VkCommandBuffer commands, uint32_t
 static void copy(const struct dm_chunk *chunk, VkCommandBuffer commands, VkBuffer buffer, VkDeviceSize offset)
 {
     const struct chunk_state *state = chunk->state;
-    VkBufferCopy region = {0, offset, (VkDeviceSize)chunk->used * SLOT_SIZE};
-    barrier(chunk->kind->device, commands);
-    chunk->kind->device->next.CmdCopyBuffer(commands, state->slots.buffer, buffer, 1, &region);
+    dm_shader_barrier(chunk->kind->device, commands);
+    for (size_t run = 0; run < DM_COUNT_OF(runs) && used_bytes(chunk, run); run++) {
+        const struct dm_share *share = state->shares[run];
+        VkBufferCopy region = {share->offset, offset + (VkDeviceSize)runs[run].first * SLOT_SIZE,
+                               used_bytes(chunk, run)};
+        chunk->kind->device->next.CmdCopyBuffer(commands, share->slab->buffer.buffer, buffer, 1, &region);
+    }
 }
 
 const struct dm_slot_ops dm_shader_slot_ops = {

@@ -6,7 +6,9 @@
 
 #include "base/log.h"
 #include "layer/vulkan/measure/meter.h"
+#include "layer/vulkan/sources/shaders/gaps.h"
 #include "layer/vulkan/sources/shaders/mailbox.h"
+#include "layer/vulkan/sources/shaders/tickets.h"
 
 /* Gives the handle to bind, or 0 if the right one is bound or must stay (VUID-vkCmdBindPipeline-None-02323).
  */
@@ -49,55 +51,110 @@ static void swap(struct dm_bindings *bindings, enum dm_bind_point point, bool is
         counting->device->next.CmdBindShadersEXT(bindings->handle, count, stages, objects);
 }
 
-/* Notes what the segment misses. True if a shader will count. */
-static bool account(const struct dm_bindings *bindings, const struct dm_bound_twin *bound)
+static void note_missed(const struct dm_bindings *bindings, enum dm_bind_point point,
+                        const struct dm_bound_twin *bound, uint32_t missed, const char *obstacle)
+{
+    const struct dm_twin *twin = bound->twin;
+    bindings->notes->missed_stages |= missed;
+    if (missed & twin->counted_stages) {
+        dm_warn("a shader runs uncounted: %s", obstacle);
+        dm_note_uncounted(bindings, point, missed & twin->counted_stages,
+                          dm_reason(bindings->counting, obstacle));
+    }
+    for (uint32_t left = missed & ~twin->counted_stages, alike; left; left &= ~alike) {
+        uint32_t reason = twin->reasons[__builtin_ctz(left)];
+        alike = 0;
+        for (int stage = 0; stage < DM_SPIRV_STAGE_COUNT; stage++)
+            alike |= (uint32_t)(twin->reasons[stage] == reason) << stage;
+        dm_note_uncounted(bindings, point, left & alike,
+                          reason ? reason : dm_reason(bindings->counting, "memory ran out for its twin"));
+    }
+}
+
+/* Notes what the segment misses. True if an instrumented shader will run. */
+static bool account(const struct dm_bindings *bindings, enum dm_bind_point point,
+                    const struct dm_bound_twin *bound, const char *obstacle)
 {
     if (!bound->twin || !bindings->notes)
         return bound->is_instrumented;
-    bindings->notes->missed_stages |=
-        bound->twin->stages & ~(bound->is_instrumented ? bound->twin->counted_stages : 0);
+    uint32_t missed = bound->twin->stages & ~(bound->is_instrumented ? bound->twin->counted_stages : 0);
+    if (DM_UNLIKELY(missed))
+        note_missed(bindings, point, bound, missed, obstacle);
     bindings->notes->late_test_draws += bound->is_instrumented && bound->twin->has_late_tests;
-    if (DM_UNLIKELY(bound->twin->instrumented && !bound->is_instrumented))
-        dm_warn("some shader counts are flagged partial: a range began while transform feedback was active");
     return bound->is_instrumented;
 }
 
-/* Of a bound compute shader. */
-static bool reads_mailbox(const struct dm_bindings *bindings)
+/* Why the bound shaders cannot be told an address here, or NULL. */
+static const char *find_obstacle(const struct dm_bindings *bindings, enum dm_bind_point point)
 {
-    const struct dm_twin *pipeline = bindings->pipelines[DM_POINT_COMPUTE].twin;
-    return (pipeline ? pipeline : bindings->objects[DM_SPIRV_COMPUTE].twin)->reads_mailbox;
+    const struct dm_twin *pipeline = bindings->pipelines[point].twin;
+    if (DM_UNLIKELY(bindings->uses_heaps) && !(pipeline && pipeline->reads_mailbox))
+        return DM_HEAP_OBSTACLE;
+    if (pipeline && pipeline->spare && !dm_sets_allow_spare(&bindings->sets[point], pipeline->spare))
+        return "its layout fills the push constants, and another layout's descriptors are in the way";
+    return NULL;
 }
 
-static void prepare_shaders(struct dm_bindings *bindings, enum dm_bind_point point)
+/* Tells the instrumented shaders where to count. Gives their ticket, if they have one. */
+static struct dm_ticket hand_over(struct dm_bindings *bindings, enum dm_bind_point point,
+                                  VkDeviceAddress slot)
 {
-    swap(bindings, point, bindings->notes);
-    bool counts = account(bindings, &bindings->pipelines[point]);
-    for (int stage = 0; !bindings->pipelines[point].twin && stage < DM_SPIRV_STAGE_COUNT; stage++)
-        counts |= dm_point_of(stage) == point && account(bindings, &bindings->objects[stage]);
-    VkDeviceAddress address = bindings->notes ? bindings->slot_address : bindings->discard_address;
-    if (counts && point == DM_POINT_COMPUTE && reads_mailbox(bindings))
-        dm_mailbox_post(bindings->counting, bindings->handle, address);
-    else if (counts && bindings->pushes.address != address)
+    struct dm_counting *counting = bindings->counting;
+    const struct dm_twin *pipeline = bindings->pipelines[point].twin;
+    const struct dm_layout *spare = pipeline ? pipeline->spare : NULL;
+    bool expects_ticket = point == DM_POINT_GRAPHICS && counting->purpose != DM_SPIRV_COUNTS;
+    struct dm_ticket ticket = {0};
+    if (spare || expects_ticket) {
+        struct dm_command_buffer *buffer = dm_command_buffer_of(bindings->handle);
+        ticket = dm_ticket_take(counting, dm_meter_recording(dm_meter_of(buffer)), slot, expects_ticket);
+        buffer->ran_out_of_memory |= !ticket.slab;
+        if (!ticket.slab)
+            return ticket;
+    }
+    VkDeviceAddress address = expects_ticket ? dm_ticket_address(ticket) : slot;
+    if (spare)
+        dm_sets_bind_spare(bindings, (VkPipelineBindPoint)point, spare, ticket.slab->set,
+                           (uint32_t)ticket.offset);
+    else if (point == DM_POINT_COMPUTE && dm_bound_for(bindings, DM_SPIRV_COMPUTE)->twin->reads_mailbox)
+        dm_mailbox_post(counting, bindings->handle, address);
+    else if (bindings->pushes.address != address)
         dm_push_address(bindings, address);
+    return ticket;
 }
 
-static void restore_pushes(struct dm_bindings *bindings, enum dm_bind_point point)
+static void prepare_shaders(struct dm_bindings *bindings, enum dm_bind_point point, bool is_measured)
+{
+    const char *obstacle = is_measured ? find_obstacle(bindings, point) : NULL;
+    swap(bindings, point, is_measured && !obstacle);
+    if (!obstacle)
+        obstacle = "transform feedback was active when its measuring began";
+    bool is_instrumented = account(bindings, point, &bindings->pipelines[point], obstacle);
+    for (int stage = 0; !bindings->pipelines[point].twin && stage < DM_SPIRV_STAGE_COUNT; stage++)
+        is_instrumented |=
+            dm_point_of(stage) == point && account(bindings, point, &bindings->objects[stage], obstacle);
+    if (is_instrumented)
+        hand_over(bindings, point, bindings->notes ? bindings->slot_address : bindings->discard_address);
+}
+
+/* Puts back what our own pushes and sets, and the widening of the application's pushes, have overwritten. */
+static void restore(struct dm_bindings *bindings, enum dm_bind_point point)
 {
     if (DM_UNLIKELY(bindings->pushes.disturbed_points >> point & 1))
         dm_pushes_restore(bindings, point);
+    if (point != DM_POINT_RAYS && DM_UNLIKELY(bindings->sets[point].disturbed))
+        dm_sets_restore(bindings, (VkPipelineBindPoint)point);
 }
 
 /* Generated commands name the shaders that must be bound, and may push constants of their own. */
 static void prepare_originals(struct dm_bindings *bindings, VkShaderStageFlags stages)
 {
     enum dm_bind_point point = dm_bind_point_of(stages);
-    restore_pushes(bindings, point);
+    restore(bindings, point);
     if (point == DM_POINT_RAYS)
         return;
     struct dm_shader_notes *notes = bindings->notes;
     bindings->notes = NULL;
-    prepare_shaders(bindings, point);
+    prepare_shaders(bindings, point, false);
     bindings->notes = notes;
     bindings->pushes.address = 0;
 }
@@ -109,6 +166,8 @@ static void note_uncounted_work(const struct dm_bindings *bindings)
     bindings->notes->missed_stages = DM_ALL_SHADER_STAGES;
     dm_warn("some shader counts are flagged partial: ray tracing, generated commands and vendors' own kinds "
             "of work run uncounted");
+    dm_note_all_uncounted(bindings->counting,
+                          "it is ray tracing, a generated command or a vendor's own kind of work");
 }
 
 void dm_draws_command_coming(struct dm_command_buffer *buffer, enum dm_command_class class)
@@ -118,12 +177,12 @@ void dm_draws_command_coming(struct dm_command_buffer *buffer, enum dm_command_c
         return;
     if (class < DM_CLASS_TRACE_RAYS) {
         enum dm_bind_point point = class == DM_CLASS_DISPATCH ? DM_POINT_COMPUTE : DM_POINT_GRAPHICS;
-        restore_pushes(bindings, point);
-        prepare_shaders(bindings, point);
+        restore(bindings, point);
+        prepare_shaders(bindings, point, bindings->notes);
         return;
     }
     if (class == DM_CLASS_TRACE_RAYS) {
-        restore_pushes(bindings, DM_POINT_RAYS);
+        restore(bindings, DM_POINT_RAYS);
     } else if (bindings->generated_stages) {
         prepare_originals(bindings, bindings->generated_stages);
         bindings->pushes.disturbed_points |=
@@ -158,7 +217,8 @@ static void swap_for_feedback(struct dm_bindings *bindings)
         bindings->discard_address = dm_spare_slot_address(&bindings->counting->tallies);
     else
         bindings->discard_address = 0;
-    swap(bindings, DM_POINT_GRAPHICS, bindings->discard_address);
+    swap(bindings, DM_POINT_GRAPHICS,
+         bindings->discard_address && !find_obstacle(bindings, DM_POINT_GRAPHICS));
 }
 
 static const struct dm_device_functions *set_feedback(VkCommandBuffer handle, bool is_active)

@@ -4,6 +4,7 @@
 #include "layer/vulkan/sources/shaders/features.h"
 #include "layer/vulkan/sources/shaders/placeholder.h"
 #include "layer/vulkan/sources/shaders/source.h"
+#include "layer/vulkan/sources/shaders/tickets.h"
 
 static bool joins(struct dm_instance *instance)
 {
@@ -45,20 +46,13 @@ static enum dm_start start(struct dm_device *device, const struct dm_device_requ
     }
     dm_objects_of(device)->hashes_shaders = dm_objects_of(device)->keeps_code = true;
     counting->device = counting->tallies.device = device;
+    counting->slots = (struct dm_slabs){.device = device, .use = DM_BUFFER_ADDRESSED};
     counting->storing_stages = storing_stages(device->gpu);
     counting->subgroup_stages = subgroup_stages(device->gpu);
-    counting->range = (VkPushConstantRange){
-        VK_SHADER_STAGE_ALL, 0,
-        DM_MIN(device->gpu->properties.limits.maxPushConstantsSize, DM_PUSH_LIMIT) & ~7U};
-
-    VkPipelineLayoutCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-                                       .pushConstantRangeCount = 1,
-                                       .pPushConstantRanges = &counting->range};
-    VkPipelineLayout layout;
-    if (device->next.CreatePipelineLayout(device->handle, &info, NULL, &layout) != VK_SUCCESS)
-        return DM_START_OUT_OF_MEMORY;
-    counting->layout = layout;
-    return dm_placeholders_create(counting) == VK_SUCCESS ? DM_START_ON : DM_START_OUT_OF_MEMORY;
+    dm_set_functions_load(counting);
+    dm_tickets_init(counting);
+    bool is_ready = dm_layouts_init(counting) == VK_SUCCESS && dm_placeholders_create(counting) == VK_SUCCESS;
+    return is_ready ? DM_START_ON : DM_START_OUT_OF_MEMORY;
 }
 
 static void write_tallies(struct dm_device *device)
@@ -79,9 +73,12 @@ static void finish(struct dm_device *device)
     dm_tally_store_finish(&counting->tallies);
     if (counting->mailbox.address)
         dm_buffer_finish(&counting->mailbox, device);
-    dm_map_finish(&counting->roomy_layouts, NULL);
+    dm_slabs_finish(&counting->slots);
+    dm_slabs_finish(&counting->tickets);
+    dm_map_finish(&counting->template_points, NULL);
+    dm_map_finish(&counting->written_gaps, NULL);
     dm_placeholders_destroy(counting);
-    device->next.DestroyPipelineLayout(device->handle, counting->layout, NULL);
+    dm_layouts_finish(counting);
 }
 
 struct dm_feature dm_shaders_feature = {
@@ -93,7 +90,7 @@ struct dm_feature dm_shaders_feature = {
     .stop = write_tallies,
     .finish = finish,
     .hooks = (const struct dm_hook *const[]){dm_layout_hooks, dm_twin_object_hooks, dm_push_hooks,
-                                             dm_draw_hooks, NULL},
+                                             dm_set_hooks, dm_draw_hooks, NULL},
     .object_made = dm_twin_object_made,
     .recording_begun = dm_bindings_recording_begun,
     .secondary_coming = dm_bindings_secondary_coming,

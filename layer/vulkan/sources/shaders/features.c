@@ -2,11 +2,11 @@
 
 #include "layer/vulkan/core/chain.h"
 
-/* The first three set push constants where the layer cannot follow. The last excludes ours (VUID 03328). */
+/* The first two set push constants where the layer cannot follow. The last excludes ours (VUID 03328). */
 static const char *find_conflict(const VkDeviceCreateInfo *info)
 {
-    static const char *const names[] = {"VK_EXT_descriptor_heap", "VK_NV_device_generated_commands",
-                                        "VK_NV_per_stage_descriptor_set", "VK_EXT_buffer_device_address"};
+    static const char *const names[] = {"VK_NV_device_generated_commands", "VK_NV_per_stage_descriptor_set",
+                                        "VK_EXT_buffer_device_address"};
     for (size_t i = 0; i < DM_COUNT_OF(names); i++) {
         if (dm_enables_extension(info, names[i]))
             return names[i];

@@ -3,6 +3,10 @@
 
 #include "layer/vulkan/sources/shaders/twin.h"
 
+enum {
+    DESCRIPTOR_HEAP_BIT = 0x400 /* Of VkShaderCreateFlagsEXT. Such an object may have no push range. */
+};
+
 struct batch {
     struct dm_counting *counting;
     uint32_t count;
@@ -22,7 +26,10 @@ static void add_object(struct batch *batch, const VkShaderCreateInfoEXT *origina
         .spirv = batch->originals[i]->code,
         .entry_point = original->pName,
         .stage = original->stage,
-        .has_room = original->pPushConstantRanges == &batch->counting->range,
+        .obstacle = original->flags & DESCRIPTOR_HEAP_BIT ? DM_HEAP_OBSTACLE
+                    : original->pPushConstantRanges != &batch->counting->range
+                        ? "it is a shader object that fills the push constants"
+                        : NULL,
     };
     *info = *original;
     batch->twins[i].original = DM_KEY(handle);
@@ -47,7 +54,7 @@ static void build(struct batch *batch)
     for (uint32_t i = 0; i < batch->count; i++) {
         batch->twins[i].instrumented = DM_KEY(handles[i]);
         if (result != VK_SUCCESS)
-            dm_twin_give_up(&batch->twins[i], result);
+            dm_twin_give_up(counting, &batch->twins[i], result);
         is_whole &= dm_twin_keep(counting, &batch->originals[i]->object, &batch->twins[i]);
         free(batch->words[i]);
     }
@@ -85,7 +92,8 @@ static VkResult create_objects(VkDevice owner, uint32_t count, const VkShaderCre
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     for (uint32_t i = 0; i < count; i++) {
         widened[i] = infos[i];
-        dm_widen_ranges(counting, &widened[i].pushConstantRangeCount, &widened[i].pPushConstantRanges);
+        if (!(infos[i].flags & DESCRIPTOR_HEAP_BIT))
+            dm_widen_ranges(counting, &widened[i].pushConstantRangeCount, &widened[i].pPushConstantRanges);
     }
     VkResult result =
         dm_below_counting(counting)->CreateShadersEXT(owner, count, widened, allocator, handles);

@@ -13,6 +13,7 @@ struct build {
     struct dm_counting *counting;
     struct dm_object *original;
     struct dm_twin twin;
+    const char *obstacle; /* As in dm_stage_source. */
     struct dm_arena arena;
     VkShaderModule modules[DM_SPIRV_STAGE_COUNT];
     VkResult result;
@@ -44,14 +45,26 @@ static bool has_binaries(const void *chain)
     return binaries && binaries->binaryCount;
 }
 
+/* Gives the twin's layout. Stages without a layout take their resources from heaps. */
+static VkPipelineLayout choose_layout(struct build *build, VkPipelineLayout original)
+{
+    struct dm_layout *layout = dm_layout_of(build->counting, original);
+    build->obstacle = layout ? layout->obstacle : DM_HEAP_OBSTACLE;
+    if (!layout || !layout->spare)
+        return original;
+    layout->references++;
+    build->twin.spare = layout;
+    return layout->spare;
+}
+
 static void instrument_stage(struct build *build, VkPipelineShaderStageCreateInfo *stage, const void *chain,
-                             VkPipelineLayout layout, bool early_tests)
+                             bool early_tests)
 {
     struct dm_counting *counting = build->counting;
     struct dm_stage_source code = {.entry_point = stage->pName, .stage = stage->stage};
     if (!has_binaries(chain))
         code.spirv = dm_stage_code(counting->device, stage);
-    code.has_room = dm_map_get(&counting->roomy_layouts, DM_KEY(layout));
+    code.obstacle = build->obstacle;
     code.early_tests = early_tests && stage->stage == VK_SHADER_STAGE_FRAGMENT_BIT;
     VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO};
     uint32_t *words = dm_twin_add_stage(counting, &build->twin, &code, &info.codeSize);
@@ -68,11 +81,11 @@ static void instrument_stage(struct build *build, VkPipelineShaderStageCreateInf
     remove_node(build, &stage->pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
 }
 
-static bool is_buildable(struct build *build)
+static bool is_buildable(struct build *build, bool is_needed_anyway)
 {
     if (build->arena.failed)
         build->result = VK_ERROR_OUT_OF_HOST_MEMORY;
-    return build->result == VK_SUCCESS && build->twin.counted_stages;
+    return build->result == VK_SUCCESS && (build->twin.counted_stages || is_needed_anyway);
 }
 
 static void finish(struct build *build, VkPipeline instrumented)
@@ -80,7 +93,7 @@ static void finish(struct build *build, VkPipeline instrumented)
     struct dm_counting *counting = build->counting;
     build->twin.instrumented = DM_KEY(instrumented);
     if (build->result != VK_SUCCESS && build->twin.counted_stages)
-        dm_twin_give_up(&build->twin, build->result);
+        dm_twin_give_up(counting, &build->twin, build->result);
     dm_twin_keep(counting, build->original, &build->twin);
     for (int stage = 0; stage < DM_SPIRV_STAGE_COUNT; stage++) {
         if (build->modules[stage])
@@ -130,6 +143,10 @@ static void link_twins(struct build *build, const void **chain,
         const struct dm_twin *library = dm_twin_of(dm_object_find(
             build->counting->device, VK_OBJECT_TYPE_PIPELINE, DM_KEY(libraries->pLibraries[i])));
         dm_twin_add_library(&build->twin, library);
+        if (library->spare && !build->twin.spare)
+            (build->twin.spare = library->spare)->references++;
+        if (library->spare && !library->instrumented)
+            build->result = VK_ERROR_UNKNOWN;
         if (handles)
             handles[i] = library->instrumented ? (VkPipeline)library->instrumented : libraries->pLibraries[i];
     }
@@ -146,11 +163,13 @@ static void twin_graphics(struct dm_counting *counting, VkGraphicsPipelineCreate
     const VkPipelineLibraryCreateInfoKHR *libraries =
         dm_chain_find(info.pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
     VkGraphicsPipelineLibraryFlagsEXT parts = dm_pipeline_own_parts(&info);
+    if (parts & DM_SHADER_PARTS || libraries)
+        info.layout = choose_layout(&build, info.layout);
     if (parts & DM_SHADER_PARTS && info.stageCount) {
         VkPipelineShaderStageCreateInfo *stages =
             dm_arena_copy(&build.arena, info.pStages, info.stageCount * sizeof(*stages));
         for (uint32_t i = 0; stages && i < info.stageCount; i++)
-            instrument_stage(&build, &stages[i], info.pNext, info.layout, allows_early_tests(&info, parts));
+            instrument_stage(&build, &stages[i], info.pNext, allows_early_tests(&info, parts));
         build.twin.stages |= stages ? 0 : DM_ALL_SHADER_STAGES;
         info.pStages = stages;
     }
@@ -159,7 +178,10 @@ static void twin_graphics(struct dm_counting *counting, VkGraphicsPipelineCreate
     detach(&build, &info.pNext, &info.flags);
 
     VkPipeline instrumented = VK_NULL_HANDLE;
-    if (is_buildable(&build))
+    /* Libraries must agree on their layout, so with the spare set even one that counts nothing needs a twin.
+     */
+    bool is_library = dm_pipeline_flags(info.pNext, info.flags) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
+    if (is_buildable(&build, is_library && build.twin.spare))
         build.result = counting->device->next.CreateGraphicsPipelines(
             counting->device->handle, VK_NULL_HANDLE, 1, &info, NULL, &instrumented);
     finish(&build, instrumented);
@@ -169,11 +191,12 @@ static void twin_compute(struct dm_counting *counting, VkComputePipelineCreateIn
                          struct dm_object *original)
 {
     struct build build = {.counting = counting, .original = original, .twin.original = original->handle};
-    instrument_stage(&build, &info.stage, info.pNext, info.layout, false);
+    info.layout = choose_layout(&build, info.layout);
+    instrument_stage(&build, &info.stage, info.pNext, false);
     detach(&build, &info.pNext, &info.flags);
 
     VkPipeline instrumented = VK_NULL_HANDLE;
-    if (is_buildable(&build))
+    if (is_buildable(&build, false))
         build.result = counting->device->next.CreateComputePipelines(counting->device->handle, VK_NULL_HANDLE,
                                                                      1, &info, NULL, &instrumented);
     finish(&build, instrumented);
@@ -185,6 +208,7 @@ void dm_twin_object_made(struct dm_device *device, struct dm_object *object, con
         object->type == VK_OBJECT_TYPE_PIPELINE ? ((const VkBaseInStructure *)info)->sType : 0;
     if (type == VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO)
         twin_graphics(dm_counting_of(device), *(const VkGraphicsPipelineCreateInfo *)info, object);
-    else if (type == VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO)
+    else if (type == VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO &&
+             dm_counting_of(device)->purpose != DM_SPIRV_FOOTPRINTS)
         twin_compute(dm_counting_of(device), *(const VkComputePipelineCreateInfo *)info, object);
 }

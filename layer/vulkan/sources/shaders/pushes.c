@@ -20,6 +20,13 @@ enum dm_bind_point dm_bind_point_of(VkShaderStageFlags stages)
                                     : DM_POINT_COMPUTE;
 }
 
+uint32_t dm_bind_points_of(VkShaderStageFlags stages)
+{
+    return (stages & GRAPHICS_STAGES ? 1U << DM_POINT_GRAPHICS : 0) |
+           (stages & VK_SHADER_STAGE_COMPUTE_BIT ? 1U << DM_POINT_COMPUTE : 0) |
+           (stages & RAY_STAGES ? 1U << DM_POINT_RAYS : 0);
+}
+
 void dm_pushes_clear(struct dm_pushes *pushes)
 {
     pushes->address = 0;
@@ -48,10 +55,10 @@ static void note_push(struct dm_bindings *bindings, struct dm_push_info *push)
 {
     const struct dm_counting *counting = bindings->counting;
     struct dm_pushes *pushes = &bindings->pushes;
-    uint32_t points = (push->stageFlags & GRAPHICS_STAGES ? 1U << DM_POINT_GRAPHICS : 0) |
-                      (push->stageFlags & VK_SHADER_STAGE_COMPUTE_BIT ? 1U << DM_POINT_COMPUTE : 0) |
-                      (push->stageFlags & RAY_STAGES ? 1U << DM_POINT_RAYS : 0);
-    bool is_roomy = dm_map_get(&counting->roomy_layouts, DM_KEY(push->layout));
+    uint32_t points = dm_bind_points_of(push->stageFlags);
+    const struct dm_layout *layout = dm_layout_of(counting, push->layout);
+    bool is_roomy = layout && layout->has_room;
+    bindings->uses_heaps = false;
     if (is_roomy)
         push->stageFlags = counting->range.stageFlags;
     else

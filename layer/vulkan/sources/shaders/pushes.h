@@ -35,6 +35,8 @@ struct dm_bindings;
 
 /* For stages of one bind point. */
 enum dm_bind_point dm_bind_point_of(VkShaderStageFlags stages);
+/* A bit for each dm_bind_point. */
+uint32_t dm_bind_points_of(VkShaderStageFlags stages);
 
 void dm_pushes_clear(struct dm_pushes *pushes);
 void dm_pushes_restore(struct dm_bindings *bindings, enum dm_bind_point point);

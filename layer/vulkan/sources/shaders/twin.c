@@ -49,20 +49,21 @@ static uint64_t place_tallies(void *context, uint32_t count)
 }
 
 static bool rewrite(const struct dm_counting *counting, const struct dm_stage_source *code,
-                    VkDeviceAddress mailbox, struct placement *placement, struct dm_spirv_result *result,
-                    struct dm_error *error)
+                    const struct dm_layout *spare, VkDeviceAddress mailbox, struct placement *placement,
+                    struct dm_spirv_result *result, struct dm_error *error)
 {
-    if (!code->has_room && !mailbox)
-        return DM_FAIL(
-            error, "its layout leaves no room for counting, which needs the push constants from byte %u on",
-            dm_address_offset(counting));
+    if (code->obstacle && !mailbox)
+        return DM_FAIL(error, "%s", code->obstacle);
     if (!(counting->storing_stages & code->stage))
         return DM_FAIL(error, "this GPU cannot write memory from that stage");
     struct dm_spirv_options options = {
         .entry_point = code->entry_point,
         .stage = dm_spirv_stage_of(code->stage),
         .push_offset = dm_address_offset(counting),
+        .purpose = code->stage == VK_SHADER_STAGE_COMPUTE_BIT ? DM_SPIRV_COUNTS : counting->purpose,
         .mailbox = mailbox,
+        .uses_set = spare,
+        .set = spare ? spare->set_count : 0,
         .subgroups = counting->subgroup_stages & code->stage,
         .early_tests = code->early_tests,
         .place_tallies = counting->device->writer ? place_tallies : NULL,
@@ -72,6 +73,15 @@ static bool rewrite(const struct dm_counting *counting, const struct dm_stage_so
                                error);
 }
 
+static uint32_t *decline(const struct dm_counting *counting, struct dm_twin *twin, enum dm_spirv_stage stage,
+                         const char *shader, const char *reason)
+{
+    dm_warn("%s %s: %s", *shader ? shader : "a shader",
+            counting->purpose == DM_SPIRV_FOOTPRINTS ? "leaves no footprint" : "runs uncounted", reason);
+    twin->reasons[stage] = dm_reason(counting, reason);
+    return NULL;
+}
+
 uint32_t *dm_twin_add_stage(struct dm_counting *counting, struct dm_twin *twin,
                             const struct dm_stage_source *code, size_t *size)
 {
@@ -79,12 +89,12 @@ uint32_t *dm_twin_add_stage(struct dm_counting *counting, struct dm_twin *twin,
     if (stage == DM_SPIRV_STAGE_COUNT)
         return NULL;
     twin->stages |= 1U << stage;
-    if (!code->spirv.words) {
-        dm_warn("shaders that come as binaries or identifiers run uncounted");
-        return NULL;
-    }
     uint64_t hash = code->spirv.hash, hashes[DM_STAGE_COUNT] = {0};
-    hashes[stage] = hash;
+    twin->hashes[stage] = hashes[stage] = hash;
+    if (counting->purpose == DM_SPIRV_FOOTPRINTS && stage != DM_SPIRV_FRAGMENT)
+        return NULL;
+    if (!code->spirv.words)
+        return decline(counting, twin, stage, "", "it came as a binary or an identifier, not as SPIR-V");
     struct placement placement = {
         .store = &counting->tallies,
         .key = dm_hash(code->entry_point, strlen(code->entry_point),
@@ -94,13 +104,12 @@ uint32_t *dm_twin_add_stage(struct dm_counting *counting, struct dm_twin *twin,
     struct dm_spirv_result result;
     struct dm_error error;
     VkDeviceAddress mailbox = 0;
-    bool is_rewritten = rewrite(counting, code, mailbox, &placement, &result, &error);
-    if (!is_rewritten && stage == DM_SPIRV_COMPUTE && (mailbox = dm_mailbox_address(counting)))
-        is_rewritten = rewrite(counting, code, mailbox, &placement, &result, &error);
-    if (!is_rewritten) {
-        dm_warn("%s runs uncounted: %s", placement.shader.text, error.message);
-        return NULL;
-    }
+    bool is_rewritten = rewrite(counting, code, twin->spare, mailbox, &placement, &result, &error);
+    if (!is_rewritten && !twin->spare && stage == DM_SPIRV_COMPUTE &&
+        (mailbox = dm_mailbox_address(counting)))
+        is_rewritten = rewrite(counting, code, twin->spare, mailbox, &placement, &result, &error);
+    if (!is_rewritten)
+        return decline(counting, twin, stage, placement.shader.text, error.message);
     dm_inform("%s is instrumented", placement.shader.text);
 
     twin->counted_stages |= 1U << stage;
@@ -122,16 +131,25 @@ void dm_twin_add_library(struct dm_twin *twin, const struct dm_twin *library)
     twin->counted_stages |= library->counted_stages;
     twin->has_late_tests |= library->has_late_tests;
     for (int stage = 0; stage < DM_SPIRV_STAGE_COUNT; stage++) {
-        if (library->tallies[stage])
-            twin->tallies[stage] = library->tallies[stage];
+        if (!(library->stages >> stage & 1))
+            continue;
+        twin->tallies[stage] = library->tallies[stage];
+        twin->hashes[stage] = library->hashes[stage];
+        twin->reasons[stage] = library->reasons[stage];
     }
 }
 
-void dm_twin_give_up(struct dm_twin *twin, VkResult result)
+void dm_twin_give_up(const struct dm_counting *counting, struct dm_twin *twin, VkResult result)
 {
     dm_warn("some shaders run uncounted: the driver did not build their instrumented form (VkResult %d)",
             result);
-    *twin = (struct dm_twin){.original = twin->original, .stages = twin->stages};
+    for (int stage = 0; stage < DM_SPIRV_STAGE_COUNT; stage++) {
+        twin->tallies[stage] = NULL;
+        if (twin->counted_stages >> stage & 1)
+            twin->reasons[stage] = dm_reason(counting, "the driver did not build its instrumented form");
+    }
+    twin->instrumented = twin->counted_stages = 0;
+    twin->has_late_tests = twin->reads_mailbox = false;
 }
 
 static void destroy_twin(void *addon)
@@ -146,6 +164,7 @@ static void destroy_twin(void *addon)
         device->next.DestroyPipeline(device->handle, (VkPipeline)kept->twin.instrumented, NULL);
     else if (kept->twin.instrumented)
         device->next.DestroyShaderEXT(device->handle, (VkShaderEXT)kept->twin.instrumented, NULL);
+    dm_layout_release(kept->twin.spare);
     kept->twin = unknown;
 }
 

@@ -2,17 +2,22 @@
 #pragma once
 
 #include "layer/vulkan/objects/pipeline.h"
-#include "layer/vulkan/sources/shaders/state.h"
+#include "layer/vulkan/sources/shaders/layouts.h"
 
 enum {
     DM_ALL_SHADER_STAGES = (1 << DM_SPIRV_STAGE_COUNT) - 1
 };
 
+#define DM_HEAP_OBSTACLE "it runs with descriptor heaps"
+
 struct dm_twin {
     uint64_t original, instrumented; /* Handles. The second is 0 when nothing could be instrumented. */
     uint32_t stages, counted_stages; /* A bit for each dm_spirv_stage. */
     bool has_late_tests, reads_mailbox;
+    struct dm_layout *spare; /* A reference, if its shaders read the spare set. */
     struct dm_tallies *tallies[DM_SPIRV_STAGE_COUNT];
+    uint64_t hashes[DM_SPIRV_STAGE_COUNT];
+    uint32_t reasons[DM_SPIRV_STAGE_COUNT]; /* Strings of the capture: why a stage is not instrumented. */
 };
 
 /* One stage, as the application gave it. */
@@ -20,8 +25,8 @@ struct dm_stage_source {
     struct dm_shader_code spirv;
     const char *entry_point;
     VkShaderStageFlagBits stage;
-    bool has_room;    /* For the slot's address among its push constants. */
-    bool early_tests; /* As in dm_spirv_options. */
+    const char *obstacle; /* Why neither a push constant nor the twin's spare set can reach it, or NULL. */
+    bool early_tests;     /* As in dm_spirv_options. */
 };
 
 extern const VkShaderStageFlagBits dm_vulkan_stages[DM_SPIRV_STAGE_COUNT];
@@ -34,7 +39,7 @@ uint32_t *dm_twin_add_stage(struct dm_counting *counting, struct dm_twin *twin,
                             const struct dm_stage_source *code, size_t *size);
 void dm_twin_add_library(struct dm_twin *twin, const struct dm_twin *library);
 /* The driver made no counterpart. */
-void dm_twin_give_up(struct dm_twin *twin, VkResult result);
+void dm_twin_give_up(const struct dm_counting *counting, struct dm_twin *twin, VkResult result);
 /* Puts it beside its original, with which it is destroyed. False when memory ran out. */
 bool dm_twin_keep(struct dm_counting *counting, struct dm_object *original, const struct dm_twin *twin);
 /* NULL for NULL. An object without a twin gives one whose every stage is missed. */
