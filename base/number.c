@@ -4,47 +4,45 @@
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
+#include "base/digits.h"
 
-/* Most cells of an export are small integers, on which printf would spend most of the time. */
-static size_t format_integer(char *text, uint64_t integer)
+/* With an exponent only below 0.0001 and from 10^16 on. Returns the end. */
+static char *format_decimal(char *out, struct dm_decimal decimal)
 {
-    size_t length = 1;
-    for (uint64_t rest = integer; rest >= 10; rest /= 10)
-        length++;
-    text[length] = '\0';
-    for (size_t i = length; i--; integer /= 10)
-        text[i] = (char)('0' + integer % 10);
-    return length;
-}
-
-static bool fits_15_digits(double size)
-{
-    if (size < 1e-8 || size >= 1e15) {
-        char text[DM_NUMBER_SIZE];
-        snprintf(text, sizeof(text), "%.15g", size);
-        return strtod(text, NULL) == size;
+    /* The digits go one place to the right, and those before the point then move back. */
+    int length = (int)dm_format_integer(out + 1, decimal.digits), whole = length + decimal.exponent;
+    bool has_exponent = whole < -3 || whole > 16;
+    if (whole <= 0 && !has_exponent) {
+        memmove(out + 2 - whole, out + 1, (size_t)length);
+        memcpy(out, "0.000", (size_t)(2 - whole));
+        return out + 2 - whole + length;
     }
-    /* Both operands of the division are exact, so it rounds as strtod would. */
-    double scale = 1;
-    while (size * scale < 1e14 && scale < 1e22)
-        scale *= 10;
-    return (double)(uint64_t)(size * scale + 0.5) / scale == size;
+    int before = has_exponent ? 1 : whole;
+    for (int i = 0; i < before; i++)
+        out[i] = (char)(i < length ? out[i + 1] : '0');
+    out[before] = '.';
+    out += before < length ? length + 1 : before;
+    return has_exponent ? out + sprintf(out, "e%+03d", whole - 1) : out;
 }
 
 size_t dm_format_value(char text[DM_NUMBER_SIZE], enum dm_type type, union dm_value value)
 {
     if (type == DM_TYPE_UINT64)
-        return format_integer(text, value.integer);
-    double real = value.real;
-    if (isnan(real))
+        return dm_format_integer(text, value.integer);
+    if (isnan(value.real))
         return (size_t)(stpcpy(text, "nan") - text);
-    if (!signbit(real) && real < 1e15 && real == (double)(uint64_t)real)
-        return format_integer(text, (uint64_t)real);
-    return (size_t)strfromd(text, DM_NUMBER_SIZE, fits_15_digits(fabs(real)) ? "%.15g" : "%.17g", real);
+    double size = fabs(value.real);
+    *text = '-';
+    char *end = text + (signbit(value.real) != 0);
+    if (size < 1e15 && size == (double)(int64_t)size)
+        end += dm_format_integer(end, (uint64_t)(int64_t)size);
+    else
+        end = isinf(size) ? stpcpy(end, "inf") : format_decimal(end, dm_shortest_decimal(size));
+    *end = '\0';
+    return (size_t)(end - text);
 }
 
 struct dm_words dm_words(const char *format, ...)

@@ -9,7 +9,7 @@ enum {
     DM_NUMBER_SIZE = 32
 };
 
-/* A float gets enough digits to read back exactly. Returns the length; the text ends in a NUL. */
+/* A float gets the fewest digits that read back exactly. Returns the length; the text ends in a NUL. */
 size_t dm_format_value(char text[DM_NUMBER_SIZE], enum dm_type type, union dm_value value);
 
 /* Short text, returned by value so that it can be an argument: dm_quantity(...).text. */

@@ -38,7 +38,7 @@ static void the_worst_text_fits_its_buffer(void **state)
     assert_int_equal(strlen(dm_text_csv(out, text)), 4 * (DM_CAPTURE_TEXT_LIMIT - 1) + 4);
 }
 
-static void numbers_match_printf(void **state)
+static void numbers_read_back(void **state)
 {
     assert_int_equal(dm_format_value(out, DM_TYPE_UINT64, (union dm_value){UINT64_MAX}), 20);
     assert_string_equal(out, "18446744073709551615");
@@ -50,12 +50,8 @@ static void numbers_match_printf(void **state)
             value.real = (double)(seed >> (14 + i % 49)) / pow(10, i % 25);
         if (i % 3 == 2)
             value.real = (double)(seed >> 50) / (double)(i % 1000 - 500);
-        char expected[DM_NUMBER_SIZE];
-        snprintf(expected, sizeof(expected), "%.15g", value.real);
-        if (strtod(expected, NULL) != value.real)
-            snprintf(expected, sizeof(expected), "%.17g", value.real);
         size_t length = dm_format_value(out, DM_TYPE_FLOAT64, value);
-        assert_string_equal(out, isnan(value.real) ? "nan" : expected);
+        assert_true(isnan(value.real) ? !strcmp(out, "nan") : strtod(out, NULL) == value.real);
         assert_int_equal(length, strlen(out));
     }
 }
@@ -95,7 +91,7 @@ int main(void)
         cmocka_unit_test(invalid_utf8_is_replaced),
         cmocka_unit_test(a_terminal_gets_no_control_characters),
         cmocka_unit_test(the_worst_text_fits_its_buffer),
-        cmocka_unit_test(numbers_match_printf),
+        cmocka_unit_test(numbers_read_back),
         cmocka_unit_test(frame_lists_choose_their_frames),
         cmocka_unit_test(further_names_keep_the_extension),
     };
