@@ -9,6 +9,7 @@ extern const struct dm_command dm_list_command;
 extern const struct dm_command dm_run_command;
 extern const struct dm_command dm_top_command;
 extern const struct dm_command dm_report_command;
+extern const struct dm_command dm_show_command;
 extern const struct dm_command dm_export_command;
 extern const struct dm_command dm_diff_command;
 extern const struct dm_command dm_import_command;
@@ -16,8 +17,8 @@ extern const struct dm_command dm_decode_command;
 extern const struct dm_command dm_doctor_command;
 
 static const struct dm_command *const commands[] = {
-    &dm_list_command, &dm_run_command,    &dm_top_command,    &dm_report_command, &dm_export_command,
-    &dm_diff_command, &dm_import_command, &dm_decode_command, &dm_doctor_command,
+    &dm_list_command,   &dm_run_command,  &dm_top_command,    &dm_report_command, &dm_show_command,
+    &dm_export_command, &dm_diff_command, &dm_import_command, &dm_decode_command, &dm_doctor_command,
 };
 
 static void print_help(FILE *stream)

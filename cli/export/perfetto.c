@@ -237,6 +237,7 @@ static void align_clocks(struct timeline *timeline, const struct dm_export *expo
             break;
         }
     }
+    dm_gaps_finish(&ahead.gaps);
     dm_reader_rewind(export->reader);
 }
 

@@ -6,12 +6,13 @@ import csv
 import io
 import json
 import math
+import random
 import shutil
 import struct
 import subprocess
 import time
 
-from capture_files import COUNT, NANOSECONDS, RATIO, RECORDS, STORED, Capture, Terminal
+from capture_files import COUNT, EVERY_FRAME, NANOSECONDS, RATIO, RECORDS, STORED, Capture, Terminal
 from harness import SOURCE, Test, main
 
 AWKWARD = [
@@ -121,6 +122,59 @@ class ExportTest(Test):
         rows = [(row["count"], row["ratio"]) for row in self.jsonl(path)]
         self.assertEqual(rows, [*pairs[:-1], (1, None)])
 
+    def test_ratios_have_the_shortest_digits(self):
+        generator = random.Random(1)
+        powers = [2.0**n for n in range(-1074, 1024)] + [10.0**n for n in range(-20, 24)]
+        values = [*powers, *(math.nextafter(power, side) for power in powers for side in (0, math.inf))]
+        for n in range(6000):
+            values += struct.unpack("<d", generator.randbytes(8))
+            values.append(generator.random() * 10.0 ** (n % 28 - 11))
+            values.append(generator.randrange(-(10**6), 10**6) / generator.choice([10 ** (n % 12), n + 1]))
+            values.append(generator.randrange(2**53) / 2 ** (n % 12))
+        values = [-0.0, math.inf, -math.inf, *values][: len(values) // 100 * 100]
+        capture = Capture(*((f"r{n}", RATIO) for n in range(100)))
+        for start in range(0, len(values), 100):
+            capture.record(*values[start : start + 100])
+        cells = [row[f"r{n}"] for row in self.csv(self.save(capture)) for n in range(100)]
+        for cell, value in zip(cells, values, strict=True):
+            self.assertEqual(cell, repr(value).removesuffix(".0"))
+
+    def test_counts_of_every_length(self):
+        values = [base**n + step for base, top in ((10, 20), (2, 64)) for n in range(top) for step in (-1, 0)]
+        capture = Capture(("count", COUNT))
+        for value in values:
+            capture.record(value)
+        self.assertEqual([row["count"] for row in self.csv(self.save(capture))], list(map(str, values)))
+
+    def test_events_statistics_sensors_and_gaps_have_rows_of_their_own(self):
+        capture = Capture()
+        capture.event(3, "compile", "glLinkProgram", 10, 30, thread=7, shaders="fs=1", flags=1)
+        capture.event(4, "allocate", "vkAllocateMemory", 40, 45, thread=8, size=2**40, calls=2)
+        capture.statistic("vs=1 fs=2", "fs", "VGPRs", 24, common_name="registers", pipeline="sky")
+        capture.sensor(3, "sensor.power", 1.5)
+        capture.sensor(4, "sensor.power", 2)
+        capture.gap(EVERY_FRAME, "it was declined", "fs.*", "fs=2")
+        capture.gap(3, "it came early", count=5)
+        path = self.save(capture)
+        for options, expected in {
+            "events": "frame,kind,name,thread,begin_ns,end_ns,shaders,bytes,calls,cache_hit\n"
+            "3,compile,glLinkProgram,7,10,30,fs=1,0,1,1\n4,allocate,vkAllocateMemory,8,40,45,,1099511627776,2,0\n",
+            "compiler": "shaders,pipeline,stage,statistic,value,common_name,description\n"
+            "vs=1 fs=2,sky,fs,VGPRs,24,registers,\n",
+            "sensors --frames 3": "frame,sensor,value\n3,sensor.power,1.5\n",
+            "gaps --frames 4": "frame,count,reason,counters,subject\n,1,it was declined,fs.*,fs=2\n",
+        }.items():
+            self.assertEqual(self.export("csv", path, "--rows", *options.split()).decode(), expected)
+        self.assertEqual([row["frame"] for row in self.jsonl(path, "--rows", "events", "--frames", "4")], [4])
+        for form in ("csv", "perfetto"):
+            self.export(form, path)
+            self.assertEqual(
+                [line.partition(" lacks ")[2] for line in self.warnings.splitlines()],
+                ["fs.* of fs=2, in every frame: it was declined", "work, 5 times in frame 3: it came early"],
+            )
+        self.assertEqual(self.jsonl(STORED, "--rows", "compiler"), [])
+        self.assertIn("run --compiler", self.warnings)
+
     def test_labels_stay_text(self):
         capture = Capture()
         for label in [*AWKWARD, *FORMULAS, b"\x1b[2J\xff"]:
@@ -185,7 +239,7 @@ class ExportTest(Test):
         self.assertEqual([item[:2] for item in work], [(100, 110), (150, 160)])
 
     def test_a_damaged_file_is_read_as_far_as_it_is_whole(self):
-        capture = Capture(("count", COUNT))
+        capture = Capture(("count", COUNT), version=1)
         capture.record(1)
         capture.block(99, b"from a later version")
         capture.record(2)
@@ -207,14 +261,14 @@ class ExportTest(Test):
         stored = STORED.read_bytes()
         files = {
             "good": stored,
-            "newer": stored[:8] + b"\2" + stored[9:],
+            "newer": stored[:8] + b"\3" + stored[9:],
             "empty": b"",
             "out": b"earlier text",
         }
         for name, contents in {**files, "bare": stored[:16]}.items():
             (self.directory / name).write_bytes(contents)
         for arguments, message in [
-            (["-o", "out", "newer"], "newer has format version 2"),
+            (["-o", "out", "newer"], "newer has format version 3"),
             (["-o", "out", "empty"], "empty is empty"),
             (["-o", "out", "bare"], "holds no measurements"),
             (["-o", "out", "absent"], "No such file"),
@@ -223,7 +277,7 @@ class ExportTest(Test):
             (["-o", "good", "good"], "not overwritten"),
             (["-o", "absent/out", "good"], "cannot write absent/out"),
             (["-o", "/dev/full", "good"], "No space left"),
-            (["--format", "xml", "good"], "csv, jsonl or perfetto"),
+            (["--format", "xml", "good"], "csv, jsonl, perfetto or png"),
             (["--frames", "x", "good"], "not a list of frames"),
         ]:
             self.assertIn(message, self.drawmeter("export", "--format", "csv", *arguments, status=2).stderr)

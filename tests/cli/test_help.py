@@ -6,7 +6,7 @@ import re
 from harness import BUILD, DRAWMETER, SOURCE, Test, main
 
 COMPLETION = SOURCE / "packaging/completion"
-COMMANDS = {"list", "run", "top", "report", "export", "diff", "import", "decode", "doctor"}
+COMMANDS = {"list", "run", "top", "report", "show", "export", "diff", "import", "decode", "doctor"}
 
 
 class HelpTest(Test):
