@@ -53,7 +53,7 @@ static int run(const struct dm_command *command, int argc, char **argv)
     check_visibility();
     check_switches();
 
-    struct dm_inventory inventory = {0};
+    struct dm_inventory inventory = {.tries_locks = true};
     struct dm_error error;
     bool has_vulkan = dm_inventory_add_vulkan(&inventory, &error);
     print_finding(&(struct dm_finding){"Vulkan", has_vulkan,

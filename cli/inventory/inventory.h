@@ -17,6 +17,7 @@ struct dm_listed_device {
 
 /* A zeroed inventory is empty and valid. */
 struct dm_inventory {
+    bool tries_locks; /* Set it first, to have findings on the drivers' profiling locks. */
     DM_ARRAY(struct dm_listed_device) devices;
     struct dm_arena arena;
     struct dm_map seen;

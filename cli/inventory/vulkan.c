@@ -5,6 +5,10 @@
 #include "cli/inventory/inventory.h"
 #include "layer/vulkan/core/inspection.h"
 
+enum {
+    DEVICE_LIMIT = 64
+};
+
 bool dm_loader_finds_layer(const char *name)
 {
     uint32_t count = 0;
@@ -51,6 +55,66 @@ static bool create_instance(VkInstance *instance, struct dm_error *error)
     return result == VK_SUCCESS || DM_FAIL(error, "vkCreateInstance failed with VkResult %d", result);
 }
 
+static bool has_driver_counters(const struct dm_inventory *inventory)
+{
+    DM_EACH (counter, &inventory->devices.items[inventory->devices.count - 1].counters) {
+        if (!strcmp(counter->source, "driver"))
+            return true;
+    }
+    return false;
+}
+
+/* On an instance without our layer, which would hide a refusal. It pins the clocks for a moment. */
+static VkResult try_driver_lock(VkPhysicalDevice gpu)
+{
+    const char *extension = VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME;
+    VkPhysicalDevicePerformanceQueryFeaturesKHR features = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR,
+        .performanceCounterQueryPools = VK_TRUE};
+    VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                     .queueCount = 1,
+                                     .pQueuePriorities = &(const float){1}};
+    VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                               .pNext = &features,
+                               .queueCreateInfoCount = 1,
+                               .pQueueCreateInfos = &queue,
+                               .enabledExtensionCount = 1,
+                               .ppEnabledExtensionNames = &extension};
+    VkDevice device;
+    VkResult result = vkCreateDevice(gpu, &info, NULL, &device);
+    if (result != VK_SUCCESS)
+        return result;
+    result = ((PFN_vkAcquireProfilingLockKHR)vkGetDeviceProcAddr(device, "vkAcquireProfilingLockKHR"))(
+        device, &(VkAcquireProfilingLockInfoKHR){.sType = VK_STRUCTURE_TYPE_ACQUIRE_PROFILING_LOCK_INFO_KHR});
+    if (result == VK_SUCCESS)
+        ((PFN_vkReleaseProfilingLockKHR)vkGetDeviceProcAddr(device, "vkReleaseProfilingLockKHR"))(device);
+    vkDestroyDevice(device, NULL);
+    return result;
+}
+
+/* Instances list their devices in the same order. */
+static void check_driver_lock(struct dm_inventory *inventory, uint32_t index)
+{
+    VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+                                     .apiVersion = VK_API_VERSION_1_1};
+    VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                 .pApplicationInfo = &application};
+    VkInstance instance;
+    if (vkCreateInstance(&info, NULL, &instance) != VK_SUCCESS)
+        return;
+    VkPhysicalDevice devices[DEVICE_LIMIT];
+    uint32_t count = DEVICE_LIMIT;
+    if (vkEnumeratePhysicalDevices(instance, &count, devices) >= 0 && index < count) {
+        bool is_free = try_driver_lock(devices[index]) == VK_SUCCESS;
+        dm_inventory_add_finding(
+            inventory, &(struct dm_finding){"profiling lock", is_free,
+                                            is_free ? "the driver grants it"
+                                                    : "the driver refused it, so driver.* cannot be counted",
+                                            "close any other profiler that uses this GPU"});
+    }
+    vkDestroyInstance(instance, NULL);
+}
+
 static bool add_device(struct dm_inventory *inventory, VkInstance instance, VkPhysicalDevice device,
                        struct dm_error *error)
 {
@@ -92,12 +156,15 @@ bool dm_inventory_add_vulkan(struct dm_inventory *inventory, struct dm_error *er
     if (!create_instance(&instance, error))
         return false;
 
-    VkPhysicalDevice devices[64];
+    VkPhysicalDevice devices[DEVICE_LIMIT];
     uint32_t count = DM_COUNT_OF(devices);
     bool added =
         (vkEnumeratePhysicalDevices(instance, &count, devices) >= 0 && count) || fail_without_driver(error);
-    for (uint32_t i = 0; added && i < count; i++)
+    for (uint32_t i = 0; added && i < count; i++) {
         added = add_device(inventory, instance, devices[i], error);
+        if (added && inventory->tries_locks && has_driver_counters(inventory))
+            check_driver_lock(inventory, i);
+    }
     vkDestroyInstance(instance, NULL);
     return added;
 }

@@ -101,13 +101,22 @@ static bool needs_shaders(const char *glob)
     return found;
 }
 
+/* Spaces separate globs too, except in the names of a driver's counters. */
+static const char *take_glob(struct dm_inventory *inventory, const char **rest)
+{
+    const char *glob =
+        dm_cli_need(dm_arena_printf(&inventory->arena, "%.*s", (int)strcspn(*rest, ","), *rest));
+    if (!is_listed(inventory, glob))
+        glob = dm_cli_need(dm_arena_printf(&inventory->arena, "%.*s", (int)strcspn(glob, " "), glob));
+    *rest += strlen(glob);
+    return glob;
+}
+
 static bool check_each(struct dm_inventory *inventory, const char *globs, struct dm_error *error)
 {
-    char *rest = dm_cli_need(dm_arena_printf(&inventory->arena, "%s", globs));
-    for (const char *glob; (glob = strtok_r(rest, ",", &rest));) {
-        if (!strncmp(glob, "driver.", strlen("driver.")))
-            return DM_FAIL(error, "\"%s\" cannot be captured: the driver's own counters need its extension",
-                           glob);
+    const char *rest = globs;
+    while (*(rest += strspn(rest, ", "))) {
+        const char *glob = take_glob(inventory, &rest);
         if (is_listed(inventory, glob) || is_long_id(inventory, glob))
             continue;
         if (needs_shaders(glob))

@@ -26,9 +26,13 @@ struct request {
 static void add_counters(struct request *request, char *globs)
 {
     request->counters = request->counters ? request->counters : "";
-    for (const char *glob; (glob = strtok_r(globs, ", ", &globs));)
+    for (const char *glob; (glob = strtok_r(globs, ",", &globs));) {
+        glob += strspn(glob, " ");
+        if (!*glob)
+            continue;
         request->counters = dm_cli_need(dm_arena_printf(&request->arena, "%s%s%s", request->counters,
                                                         *request->counters ? "," : "", glob));
+    }
 }
 
 static void read_options(const struct dm_command *command, int argc, char **argv, struct request *request)

@@ -37,7 +37,7 @@ class RunTest(Test):
             (["--counters", "overdraw", *TOUCH], "did you mean fs.overdraw?"),
             (["--counters", "ia.Set.vertices", *TOUCH], "unknown counter"),
             (["--counters", "mali.*", *TOUCH], "says why a source is missing"),
-            (["--counters", "driver.*", *TOUCH], "cannot be captured"),
+            (["--counters", "driver.*", *TOUCH], "says why a source is missing"),
             (["--counters", "fs.alu_ops", *TOUCH], "needs --shaders"),
             (["--counters", ",", *TOUCH], "at least one"),
             (["--inspect", "x", *TOUCH], "--inspect"),

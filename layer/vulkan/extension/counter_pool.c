@@ -52,6 +52,7 @@ void dm_counter_pool_release(struct dm_counter_pool *pool)
         return;
     dm_block_release(pool->device, pool->cells);
     dm_selection_destroy(pool->selection);
+    free((void *)pool->queried.pCounterIndices);
     free(pool->stored);
     free(pool->values);
     free(pool);
@@ -64,6 +65,9 @@ static VkResult init_pool(struct dm_counter_pool *pool, const VkQueryPoolPerform
     if (result != VK_SUCCESS)
         return result;
     pool->queried_step = dm_queried_step(gpu, pool->selection);
+    if (pool->queried_step &&
+        !dm_queried_pool_info(pool->queried_step, counters->queueFamilyIndex, &pool->queried))
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
     pool->needs = dm_selection_needs(pool->device, pool->selection);
 
     uint64_t cell_count = (uint64_t)pool->query_count * pool->selection->pass_count;
@@ -78,15 +82,13 @@ static VkResult init_pool(struct dm_counter_pool *pool, const VkQueryPoolPerform
 
 /* The handle is a real pool's, so that names and private data need no help from us. */
 static VkResult create_handle(struct dm_counter_pool *pool, const VkQueryPoolCreateInfo *info,
-                              uint32_t family, const VkAllocationCallbacks *allocator, VkQueryPool *handle)
+                              const VkAllocationCallbacks *allocator, VkQueryPool *handle)
 {
     VkQueryPoolCreateInfo real = {
         .sType = info->sType, .queryType = VK_QUERY_TYPE_TIMESTAMP, .queryCount = 1};
-    VkQueryPoolPerformanceCreateInfoKHR queried;
     if (pool->queried_step) {
-        queried = dm_queried_pool_info(pool->queried_step, family);
         real = *info;
-        real.pNext = &queried;
+        real.pNext = &pool->queried;
     }
     struct dm_device *device = pool->device;
     const struct dm_device_functions *below = dm_below(device, &dm_extension_feature);
@@ -118,7 +120,7 @@ static VkResult create_pool(VkDevice owner, const VkQueryPoolCreateInfo *info,
         dm_chain_find(info->pNext, VK_STRUCTURE_TYPE_QUERY_POOL_PERFORMANCE_CREATE_INFO_KHR);
     VkResult result = init_pool(pool, counters);
     if (result == VK_SUCCESS)
-        result = create_handle(pool, info, counters->queueFamilyIndex, allocator, handle);
+        result = create_handle(pool, info, allocator, handle);
     if (result != VK_SUCCESS)
         dm_counter_pool_release(pool);
     return result;
@@ -134,7 +136,18 @@ static void reset_pool(VkDevice owner, VkQueryPool handle, uint32_t first, uint3
         dm_below(device, &dm_extension_feature)->ResetQueryPool(owner, handle, first, count);
 }
 
-/* Copies a query's results if every pass has them. `queried` is what `queried_step` read. */
+/* `queried` is what the source's own pool gave, or NULL if it did not count. Gives dm_status bits. */
+static uint8_t evaluate_queried(const struct dm_counter_pool *pool, const uint64_t *queried,
+                                union dm_value *values)
+{
+    if (queried)
+        dm_querying_source(pool->device->gpu)->queries->convert(&pool->queried, queried, pool->queried_step);
+    else
+        dm_step_clear(pool->queried_step, DM_STATUS_INVALID);
+    return dm_step_evaluate(pool->queried_step, values);
+}
+
+/* Whether every pass has a query's results. They are then copied to `out`, unless that is NULL. */
 static bool copy_results(struct dm_counter_pool *pool, uint32_t query, const uint64_t *queried, void *out)
 {
     dm_lock(&dm_schedule_of(pool->device)->results_lock, DM_LOCK_RESULTS);
@@ -146,13 +159,10 @@ static bool copy_results(struct dm_counter_pool *pool, uint32_t query, const uin
             pool->stored[cell].execution && pool->stored[cell].execution == dm_query_cell_value(pool, cell);
         status |= pool->stored[cell].status;
     }
-    if (is_available) {
+    if (is_available && out) {
         union dm_value *values = dm_query_values(pool, query);
-        struct dm_step *step = pool->queried_step;
-        for (uint32_t i = 0; queried && i < step->config.input_count; i++)
-            step->deltas.values[step->config.inputs[i]] = queried[i];
-        if (queried)
-            dm_step_evaluate(step, values);
+        if (pool->queried_step)
+            status |= evaluate_queried(pool, queried, values);
         dm_selection_set_status(pool->selection, values, status);
         memcpy(out, values, pool->selection->counter_count * sizeof(*values));
     }
@@ -178,22 +188,28 @@ static VkResult await_results(struct dm_counter_pool *pool, uint32_t query, cons
     return VK_SUCCESS;
 }
 
-static VkResult read_query(struct dm_counter_pool *pool, VkQueryPool handle, uint32_t query, bool waits,
-                           uint64_t *queried, void *out)
+static VkResult take_results(struct dm_counter_pool *pool, uint32_t query, bool waits,
+                             const uint64_t *queried, void *out)
 {
-    struct dm_device *device = pool->device;
-    if (queried) {
-        VkResult result = dm_querying_source(device->gpu)
-                              ->queries->read(device, handle, query, waits,
-                                              pool->queried_step->config.input_count, queried);
-        if (result != VK_SUCCESS)
-            return result;
-    }
     if (copy_results(pool, query, queried, out))
         return VK_SUCCESS;
     if (waits)
         return await_results(pool, query, queried, out);
-    return device->is_lost ? VK_ERROR_DEVICE_LOST : VK_NOT_READY;
+    return pool->device->is_lost ? VK_ERROR_DEVICE_LOST : VK_NOT_READY;
+}
+
+static VkResult read_query(struct dm_counter_pool *pool, VkQueryPool handle, uint32_t query, bool waits,
+                           uint64_t *queried, void *out)
+{
+    struct dm_device *device = pool->device;
+    if (!queried)
+        return take_results(pool, query, waits, NULL, out);
+    /* RADV gives zeros and success for a query that has not ended, so our own cells are asked first. */
+    VkResult result = take_results(pool, query, waits, NULL, NULL);
+    if (result == VK_SUCCESS)
+        result = dm_querying_source(device->gpu)
+                     ->queries->read(device, handle, query, waits, pool->queried.counterIndexCount, queried);
+    return result == VK_SUCCESS ? take_results(pool, query, waits, queried, out) : result;
 }
 
 static VkResult get_results(VkDevice owner, VkQueryPool handle, uint32_t first, uint32_t count, size_t size,
@@ -210,9 +226,9 @@ static VkResult get_results(VkDevice owner, VkQueryPool handle, uint32_t first, 
         dm_warn("vkGetQueryPoolResults was given too little room: each counter takes 8 bytes");
         return VK_ERROR_UNKNOWN;
     }
-    uint64_t *queried =
-        pool->queried_step ? malloc(pool->queried_step->config.input_count * sizeof(*queried)) : NULL;
-    if (pool->queried_step && !queried)
+    bool asks_source = dm_uses_queried_pool(pool);
+    uint64_t *queried = asks_source ? malloc(pool->queried.counterIndexCount * sizeof(*queried)) : NULL;
+    if (asks_source && !queried)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
 
     dm_scheduler_settle(dm_schedule_of(device));

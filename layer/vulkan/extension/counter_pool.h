@@ -10,13 +10,13 @@
 #include "layer/vulkan/extension/state.h"
 
 struct dm_counter_pool {
-
     struct dm_device *device;
     _Atomic uint32_t references; /* The application's, and one per run of each execution. */
     uint32_t query_count;
     uint32_t needs; /* Of each range. */
     struct dm_selection *selection;
-    struct dm_step *queried_step; /* If any, the application's handle is its source's pool. */
+    struct dm_step *queried_step;                /* If any, the application's handle is its source's pool. */
+    VkQueryPoolPerformanceCreateInfoKHR queried; /* What that pool counts. */
     struct dm_block *cells;
 
     /* Under the results lock. */
@@ -31,6 +31,11 @@ extern const struct dm_hook dm_counter_pool_hooks[];
 
 /* NULL for a pool of another type. */
 struct dm_counter_pool *dm_counter_pool_of(const struct dm_device *device, VkQueryPool handle);
+
+static inline bool dm_uses_queried_pool(const struct dm_counter_pool *pool)
+{
+    return pool->queried_step && !dm_extension_of(pool->device)->driver_refused_lock;
+}
 
 /* The position among `cells` and `stored`. */
 static inline size_t dm_query_cell(const struct dm_counter_pool *pool, uint32_t pass, uint32_t query)

@@ -123,10 +123,17 @@ struct dm_step *dm_queried_step(const struct dm_gpu *gpu, const struct dm_select
     return NULL;
 }
 
-VkQueryPoolPerformanceCreateInfoKHR dm_queried_pool_info(const struct dm_step *step, uint32_t family)
+bool dm_queried_pool_info(const struct dm_step *step, uint32_t family,
+                          VkQueryPoolPerformanceCreateInfoKHR *info)
 {
-    return (VkQueryPoolPerformanceCreateInfoKHR){VK_STRUCTURE_TYPE_QUERY_POOL_PERFORMANCE_CREATE_INFO_KHR,
-                                                 NULL, family, step->config.input_count, step->config.inputs};
+    uint32_t *indices = calloc(step->config.input_count + 1, sizeof(*indices));
+    *info = (VkQueryPoolPerformanceCreateInfoKHR){
+        VK_STRUCTURE_TYPE_QUERY_POOL_PERFORMANCE_CREATE_INFO_KHR, NULL, family,
+        indices ? dm_as_snapshot_source(step->source)
+                      ->queries->choose(step->source, family, &step->config, indices)
+                : 0,
+        indices};
+    return indices;
 }
 
 static void get_pass_count(VkPhysicalDevice handle, const VkQueryPoolPerformanceCreateInfoKHR *info,
@@ -141,9 +148,11 @@ static void get_pass_count(VkPhysicalDevice handle, const VkQueryPoolPerformance
     }
     *pass_count = selection ? selection->pass_count : 1;
     const struct dm_step *step = selection ? dm_queried_step(gpu, selection) : NULL;
-    if (step) {
-        VkQueryPoolPerformanceCreateInfoKHR queried = dm_queried_pool_info(step, info->queueFamilyIndex);
+    VkQueryPoolPerformanceCreateInfoKHR queried;
+    if (step && (dm_queried_pool_info(step, info->queueFamilyIndex, &queried) ||
+                 dm_queried_pool_info(step, info->queueFamilyIndex, &queried))) {
         *pass_count = dm_querying_source(gpu)->queries->count_passes(gpu, &queried);
+        free((void *)queried.pCounterIndices);
     }
     dm_selection_destroy(selection);
 }

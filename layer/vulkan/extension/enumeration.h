@@ -12,4 +12,6 @@ VkResult dm_gpu_select(const struct dm_gpu *gpu, const VkQueryPoolPerformanceCre
 bool dm_allows_multiple_pools(const struct dm_gpu *gpu);
 /* The step that lives in its source's own queries, or NULL. */
 struct dm_step *dm_queried_step(const struct dm_gpu *gpu, const struct dm_selection *selection);
-VkQueryPoolPerformanceCreateInfoKHR dm_queried_pool_info(const struct dm_step *step, uint32_t family);
+/* The caller frees the indices. False when memory ran out. */
+bool dm_queried_pool_info(const struct dm_step *step, uint32_t family,
+                          VkQueryPoolPerformanceCreateInfoKHR *info);

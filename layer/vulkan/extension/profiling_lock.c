@@ -29,6 +29,19 @@ static bool try_lock_source(struct dm_device *device, uint32_t index)
     return true;
 }
 
+/* RADV answers a busy GPU with VK_ERROR_UNKNOWN, which must not cost the application the other counters. */
+static VkResult try_lock_driver(struct dm_device *device, const VkAcquireProfilingLockInfoKHR *info)
+{
+    VkResult result = dm_querying_source(device->gpu)->queries->try_lock(device, info);
+    dm_extension_of(device)->driver_refused_lock = result == VK_ERROR_UNKNOWN;
+    if (result != VK_ERROR_UNKNOWN)
+        return result;
+    dm_warn(
+        "the driver's counters are flagged invalid: it refused the profiling lock, which another profiler "
+        "may hold");
+    return VK_SUCCESS;
+}
+
 /* Takes everything or nothing, so that two contenders cannot each hold a part. */
 static VkResult try_lock(struct dm_device *device, const VkAcquireProfilingLockInfoKHR *info)
 {
@@ -37,7 +50,7 @@ static VkResult try_lock(struct dm_device *device, const VkAcquireProfilingLockI
         locked++;
     VkResult result = locked < dm_measure_of(device)->channel_count ? VK_TIMEOUT : VK_SUCCESS;
     if (result == VK_SUCCESS && dm_querying_source(device->gpu))
-        result = dm_querying_source(device->gpu)->queries->try_lock(device, info);
+        result = try_lock_driver(device, info);
     if (result != VK_SUCCESS)
         unlock_sources(device);
     return result;

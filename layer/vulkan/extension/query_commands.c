@@ -4,7 +4,7 @@
 
 static bool goes_down(const struct dm_counter_pool *pool)
 {
-    return !pool || pool->queried_step;
+    return !pool || dm_uses_queried_pool(pool);
 }
 
 static const struct dm_device_functions *below(const struct dm_command_buffer *buffer)
@@ -93,7 +93,7 @@ static void reset_queries(VkCommandBuffer handle, VkQueryPool pool_handle, uint3
     struct dm_query_cache *cache = cache_for(buffer, pool_handle);
     if (cache->pool && count)
         add_run(dm_meter_of(buffer), cache, first, count, true);
-    if (goes_down(cache->pool))
+    if (!cache->pool || cache->pool->queried_step)
         below(buffer)->CmdResetQueryPool(handle, pool_handle, first, count);
 }
 

@@ -6,6 +6,7 @@
 struct dm_extension {
     struct dm_lock lock; /* Guards these two, which are the profiling lock's. */
     uint32_t holders, locked_channels;
+    _Atomic bool driver_refused_lock; /* The last time that it was asked. */
 };
 
 extern struct dm_feature dm_extension_feature;

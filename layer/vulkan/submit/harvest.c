@@ -19,6 +19,12 @@ static bool has_closing_samples(struct dm_schedule *schedule, const struct dm_su
         if (submission->wanted[i] && schedule->measure->channels[i].channel.stream)
             has_all &=
                 dm_stream_has_reached(schedule->measure->channels[i].channel.stream, execution->seen_done_at);
+        /* Validation takes a driver's performance query for unfinished until it has seen a fence. */
+        const struct dm_snapshot_source *snapshot = schedule->measure->channels[i].snapshot;
+        if (submission->channels & DM_CHANNEL(i) && snapshot && snapshot->prepare)
+            has_all &= submission->is_fenced &&
+                       schedule->device->next.GetFenceStatus(schedule->device->handle, submission->fence) !=
+                           VK_NOT_READY;
     }
     return has_all || dm_now() - execution->seen_done_at > schedule->device->wait_limit;
 }
