@@ -141,7 +141,7 @@ class PackageTest(Test):
         for name in [
             "man/man1/drawmeter.1",
             "bash-completion/completions/drawmeter",
-                        "doc/drawmeter/guides/capture.md",
+            "doc/drawmeter/guides/capture.md",
         ]:
             self.assertTrue((prefix / "share" / name).exists(), name)
         samples = prefix / "share/drawmeter/samples"
