@@ -99,6 +99,11 @@ void dm_quantity_cell(json_t *document, double value, enum dm_unit unit)
 void dm_heading(json_t *document, const char *cells)
 {
     dm_row(document);
+    dm_cells(document, cells);
+}
+
+void dm_cells(json_t *document, const char *cells)
+{
     while (*cells) {
         int length = (int)strcspn(cells, "|");
         dm_cell(document, "%.*s", length, cells);

@@ -20,7 +20,9 @@ void dm_line(json_t *document, const char *format, ...) DM_PRINTF(2);
 void dm_row(json_t *document);
 void dm_cell(json_t *document, const char *format, ...) DM_PRINTF(2);
 void dm_quantity_cell(json_t *document, double value, enum dm_unit unit);
-/* A row of cells, which "|" separates. */
+/* Cells, which "|" separates. */
+void dm_cells(json_t *document, const char *cells);
+/* A row of them. */
 void dm_heading(json_t *document, const char *cells);
 void dm_share_cell(json_t *document, double part, double whole);
 void dm_number_cell(json_t *document, uint32_t number);

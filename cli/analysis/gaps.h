@@ -19,7 +19,7 @@ struct dm_gaps {
 };
 
 void dm_gaps_add(struct dm_gaps *gaps, const struct dm_capture_gap *gap);
-/* Sets `is_analysed`. */
+/* Sets `is_analysed`. Nothing may be added afterwards, so the caller may sort them. */
 void dm_gaps_narrow(struct dm_gaps *gaps, uint32_t first, uint32_t last);
 bool dm_gap_touches(const struct dm_gap *gap, const struct dm_reader *reader, const char *id);
 /* Whether the counter lacks some work of the frames that are looked at. */

@@ -9,6 +9,9 @@ enum {
     EXAMPLE_LIMIT = 1 << 16,
 };
 
+static const char *const run_ids[] = {"vs.invocations", "mesh.invocations", "fs.invocations",
+                                      "cs.invocations"};
+
 /* What is the same for all of a frame's records. */
 struct open_frame {
     uint32_t frame, records, stretch;
@@ -19,6 +22,7 @@ struct open_frame {
 struct gathering {
     struct dm_profile *profile;
     struct open_frame frames[OPEN_FRAMES];
+    int run_columns[DM_COUNT_OF(run_ids)];
     struct dm_work_set inspected; /* For its examples alone. */
 };
 
@@ -73,6 +77,14 @@ static struct dm_work *work_of(struct dm_profile *profile, struct dm_work_key ke
     return dm_work_set_get(&profile->work, &key);
 }
 
+static double count_runs(const struct gathering *gathering, const struct dm_capture_record *record)
+{
+    double runs = 0;
+    for (size_t i = 0; i < DM_COUNT_OF(run_ids); i++)
+        runs += fmax(0, dm_record_value(gathering->profile, record, gathering->run_columns[i]));
+    return runs;
+}
+
 static void add_record(struct gathering *gathering, const struct dm_capture_record *record)
 {
     struct dm_profile *profile = gathering->profile;
@@ -86,7 +98,8 @@ static void add_record(struct gathering *gathering, const struct dm_capture_reco
     struct dm_work_key key = dm_work_key_of(profile, record);
     double time = dm_record_time(profile, record);
     if (frame->witness)
-        dm_stutters_add_work(&profile->stutters, frame->witness, &key, place, time);
+        dm_stutters_add_work(&profile->stutters, frame->witness, &key, place, time,
+                             count_runs(gathering, record));
     if (frame->is_inspected && gathering->inspected.all.count < EXAMPLE_LIMIT &&
         !dm_work_set_find(&gathering->inspected, &key))
         dm_work_set_get(&gathering->inspected, &key)->example = place;
@@ -140,6 +153,8 @@ void dm_profile_gather(struct dm_profile *profile)
 {
     struct gathering *gathering = dm_cli_need(calloc(1, sizeof(*gathering)));
     gathering->profile = profile;
+    for (size_t i = 0; i < DM_COUNT_OF(run_ids); i++)
+        gathering->run_columns[i] = dm_profile_column(profile, run_ids[i]);
     dm_reader_rewind(profile->reader);
     dm_reader_choose_frames(profile->reader, &profile->frames.chosen);
     for (struct dm_entries entries; dm_profile_next(profile, &entries, "adding up");)

@@ -1,5 +1,7 @@
 #include "cli/analysis/phases.h"
 
+#include <string.h>
+
 #include "cli/analysis/frame_times.h"
 #include "cli/analysis/work.h"
 #include "cli/command.h"
@@ -109,6 +111,22 @@ static double rank(const struct dm_phase *phase)
     return phase->frames >= SHORTEST ? phase->weight : -1;
 }
 
+/* Loading goes through many stages, which nobody wants to see one by one. */
+static void join_loading(struct dm_phases *phases)
+{
+    struct dm_phase *all = phases->all.items;
+    uint32_t count = 0, main = phases->main;
+    for (uint32_t i = 0; i < phases->all.count; i++) {
+        if (i == main)
+            phases->main = count;
+        if (count && !strcmp(all[i].name, "loading") && !strcmp(all[count - 1].name, "loading"))
+            absorb(&all[count - 1], &all[i]);
+        else
+            all[count++] = all[i];
+    }
+    phases->all.count = count;
+}
+
 void dm_phases_settle(struct dm_phases *phases)
 {
     absorb(&phases->unsettled, &phases->run);
@@ -119,4 +137,5 @@ void dm_phases_settle(struct dm_phases *phases)
     }
     DM_EACH (phase, &phases->all)
         phase->name = guess_name(phase, &phases->all.items[phases->main]);
+    join_loading(phases);
 }

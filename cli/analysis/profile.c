@@ -133,6 +133,7 @@ void dm_profile_add(const struct dm_profile *profile, struct dm_work *work,
     if (time > work->longest) {
         work->longest = time;
         work->slowest = (struct dm_place){record->frame, profile->position};
+        work->slowest_shaders = record->shaders;
     }
     work->records++;
     work->status |= record->status;
@@ -195,4 +196,23 @@ double dm_work_value(const struct dm_profile *profile, const struct dm_work *wor
         return work->sums[column].sum / work->sums[column].weight;
     double denominator = sum_per_frame(profile, work, about->denominator);
     return denominator > 0 ? sum_per_frame(profile, work, about->numerator) / denominator : NAN;
+}
+
+/* The second counter stands in on a device without the first. */
+static double time_per(const struct dm_profile *profile, const struct dm_work *work, const char *id,
+                       const char *other_id)
+{
+    int column = dm_profile_column(profile, id);
+    double count = dm_work_value(profile, work, column < 0 ? dm_profile_column(profile, other_id) : column);
+    return count > 0 && work->time > 0 ? dm_per_frame(profile, work->time) / count : NAN;
+}
+
+double dm_work_time_per_fragment(const struct dm_profile *profile, const struct dm_work *work)
+{
+    return time_per(profile, work, "fs.invocations", "samples.passed");
+}
+
+double dm_work_time_per_vertex(const struct dm_profile *profile, const struct dm_work *work)
+{
+    return time_per(profile, work, "vs.invocations", "ia.vertices");
 }

@@ -150,6 +150,9 @@ static inline const char *dm_profile_basis(const struct dm_profile *profile)
 
 /* A count per frame, or a ratio. NaN when the column is -1 or was never measured. */
 double dm_work_value(const struct dm_profile *profile, const struct dm_work *work, int column);
+/* For each run of that shader. NaN without any. */
+double dm_work_time_per_fragment(const struct dm_profile *profile, const struct dm_work *work);
+double dm_work_time_per_vertex(const struct dm_profile *profile, const struct dm_work *work);
 /* Such as `Scene/Trees: vkCmdDraw(864) "leaf" vs=01234567 fs=89abcdef`. The caller frees it. */
 char *dm_work_describe(const struct dm_profile *profile, const struct dm_work_key *key);
 /* Without a draw's arguments. */

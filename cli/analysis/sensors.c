@@ -29,6 +29,7 @@ void dm_sensors_add(struct dm_sensors *sensors, const struct dm_capture_sensor *
         return;
     if (!sensor->nonzero++)
         sensor->first_nonzero = reading->frame;
+    sensor->bits |= (uint32_t)fmin(fmax(reading->value, 0), UINT32_MAX);
     sensor->last_nonzero = reading->frame;
 }
 

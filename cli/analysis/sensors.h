@@ -8,6 +8,7 @@ struct dm_sensor {
     uint32_t id; /* A string. */
     double lowest, highest, sum;
     uint64_t count, nonzero;
+    uint32_t bits;                        /* Of every reading, for a mask. */
     uint32_t first_nonzero, last_nonzero; /* Frames. */
 };
 

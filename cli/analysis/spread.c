@@ -56,5 +56,8 @@ struct dm_spread dm_spread_of(double *samples, uint32_t count)
     spread.p90 = at_rank(samples, count, ceil(count * 90.0 / 100));
     spread.p99 = at_rank(samples, count, ceil(count * 99.0 / 100));
     spread.maximum = samples[count - 1];
+    uint32_t slowest = (count + 99) / 100;
+    for (uint32_t i = count - slowest; i < count; i++)
+        spread.slowest_percent += samples[i] / slowest;
     return spread;
 }

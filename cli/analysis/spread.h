@@ -11,6 +11,7 @@ struct dm_estimate {
 struct dm_spread {
     struct dm_estimate mean, median;
     double deviation, p90, p99, maximum;
+    double slowest_percent; /* The mean of the largest hundredth, rounded up. */
     uint32_t count;
 };
 

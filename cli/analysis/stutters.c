@@ -81,12 +81,17 @@ static struct dm_stutter compare(struct dm_stutters *stutters, const struct dm_c
                                  const struct dm_capture_frame *earliest)
 {
     const struct dm_capture_frame *busiest = frame;
-    double excess = 0;
+    double excess = 0, most = 0;
     for (const struct dm_capture_frame *other = earliest; other <= frame; other++) {
-        if (frame->frame - other->frame > FRAMES_IN_FLIGHT)
+        double more = (double)other->gpu_time - (double)neighbour->gpu_time;
+        /* What has made its own frame longer is spent. */
+        if (other != frame)
+            more -= fmax(0, dm_frame_duration(other) - dm_frame_duration(neighbour));
+        if (frame->frame - other->frame > FRAMES_IN_FLIGHT || more <= 0)
             continue;
-        excess += fmax(0, (double)other->gpu_time - (double)neighbour->gpu_time);
-        busiest = other->gpu_time > busiest->gpu_time ? other : busiest;
+        excess += more;
+        busiest = more > most ? other : busiest;
+        most = fmax(most, more);
     }
     return (struct dm_stutter){.frame = frame->frame,
                                .duration = dm_frame_duration(frame),
@@ -134,6 +139,7 @@ static void find_outside(struct dm_stutters *stutters, const struct dm_frame_tim
 void dm_stutters_find(struct dm_stutters *stutters, const struct dm_frame_times *frames)
 {
     const struct dm_capture_frame *kept = frames->kept.items;
+    stutters->were_sought = frames->kept.count > FEWEST_NEIGHBOURS;
     for (uint32_t at = 0; at < frames->kept.count && stutters->all.count < STUTTER_LIMIT; at++) {
         const struct dm_capture_frame *neighbour = find_neighbour(frames, at);
         if (neighbour && !follows_inspection(frames, kept[at].frame))
@@ -166,7 +172,7 @@ void dm_stutters_add_event(struct dm_stutters *stutters, const struct dm_capture
 }
 
 void dm_stutters_add_work(struct dm_stutters *stutters, struct dm_witness *witness,
-                          const struct dm_work_key *key, struct dm_place place, double time)
+                          const struct dm_work_key *key, struct dm_place place, double time, double runs)
 {
     struct dm_work *work = dm_work_set_find(&witness->work, key);
     if (!work && stutters->kept_work == WORK_LIMIT)
@@ -180,6 +186,7 @@ void dm_stutters_add_work(struct dm_stutters *stutters, struct dm_witness *witne
         work->example = place;
     }
     work->time += time;
+    work->elements += runs;
 }
 
 /* A frame's time, with none of it counted twice. */
@@ -281,20 +288,21 @@ const struct dm_capture_event *dm_stutter_event(const struct dm_stutter *stutter
 }
 
 /* A draw that grew has other arguments, so it stands in for the costliest of its family that went missing. */
-static double find_forerunner(const struct dm_stutter *stutter, const struct dm_work *work)
+static const struct dm_work *find_forerunner(const struct dm_stutter *stutter, const struct dm_work *work)
 {
     struct dm_work_key family = dm_work_family(&work->key);
-    double time = 0;
+    const struct dm_work *found = NULL;
     DM_EACH (each, &stutter->neighbour->work.all) {
         struct dm_work_key other = dm_work_family(&(*each)->key);
         if (!memcmp(&family, &other, sizeof(other)) &&
-            !dm_work_set_find(&stutter->busiest->work, &(*each)->key))
-            time = fmax(time, (*each)->time);
+            !dm_work_set_find(&stutter->busiest->work, &(*each)->key) &&
+            (!found || (*each)->time > found->time))
+            found = *each;
     }
-    return time;
+    return found;
 }
 
-const struct dm_work *dm_stutter_work(const struct dm_stutter *stutter, double *usual)
+const struct dm_work *dm_stutter_work(const struct dm_stutter *stutter, const struct dm_work **usual)
 {
     const struct dm_work *grown = NULL;
     double most = 0;
@@ -306,31 +314,39 @@ const struct dm_work *dm_stutter_work(const struct dm_stutter *stutter, double *
         if (growth > most) {
             most = growth;
             grown = *each;
-            *usual = before ? before->time : 0;
+            *usual = before;
         }
     }
-    if (grown && *usual == 0)
+    if (grown && !*usual)
         *usual = find_forerunner(stutter, grown);
     return grown;
 }
 
+static const struct {
+    const char *id, *name;
+} causes[DM_CAUSE_COUNT] = {
+    [DM_CAUSE_COMPILE] = {"compile", "compiling"},
+    [DM_CAUSE_ALLOCATE] = {"allocate", "memory allocation"},
+    [DM_CAUSE_SWAPCHAIN] = {"swapchain", "making a swapchain"},
+    [DM_CAUSE_UPLOAD] = {"upload", "uploading"},
+    [DM_CAUSE_READBACK] = {"readback", "reading back"},
+    [DM_CAUSE_OWN] = {"own", "Drawmeter's own work"},
+    [DM_CAUSE_OTHER_CALL] = {"other", "other driver calls"},
+    [DM_CAUSE_GPU] = {"gpu", "GPU work"},
+    [DM_CAUSE_WAIT] = {"wait", "waiting"},
+    [DM_CAUSE_PRESENT] = {"present", "presentation"},
+    [DM_CAUSE_SUBMIT] = {"submit", "submitting"},
+    [DM_CAUSE_CPU] = {"cpu", "the program's own CPU time"},
+    [DM_CAUSE_SLEEP] = {"sleep", "the program sleeping or blocked"},
+    [DM_CAUSE_PROGRAM] = {"program", "the program's own time"},
+};
+
 const char *dm_cause_name(enum dm_cause cause)
 {
-    static const char *const names[DM_CAUSE_COUNT] = {
-        [DM_CAUSE_COMPILE] = "compiling",
-        [DM_CAUSE_ALLOCATE] = "allocating memory",
-        [DM_CAUSE_SWAPCHAIN] = "making a swapchain",
-        [DM_CAUSE_UPLOAD] = "uploading",
-        [DM_CAUSE_READBACK] = "reading back",
-        [DM_CAUSE_OWN] = "Drawmeter's own work",
-        [DM_CAUSE_OTHER_CALL] = "other driver calls",
-        [DM_CAUSE_GPU] = "GPU work",
-        [DM_CAUSE_WAIT] = "waiting",
-        [DM_CAUSE_PRESENT] = "presentation",
-        [DM_CAUSE_SUBMIT] = "submitting",
-        [DM_CAUSE_CPU] = "the program's own CPU time",
-        [DM_CAUSE_SLEEP] = "the program sleeping or blocked",
-        [DM_CAUSE_PROGRAM] = "the program's own time",
-    };
-    return names[cause];
+    return causes[cause].name;
+}
+
+const char *dm_cause_id(enum dm_cause cause)
+{
+    return causes[cause].id;
 }

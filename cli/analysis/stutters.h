@@ -34,7 +34,7 @@ struct dm_witness {
     struct dm_capture_event
         needed_compile; /* The longest on another thread whose pipeline was used at once. */
     bool keeps_work;
-    struct dm_work_set work;
+    struct dm_work_set work; /* Its `elements` are shader runs. */
 };
 
 struct dm_stutter {
@@ -51,6 +51,7 @@ struct dm_stutters {
     DM_ARRAY(struct dm_stutter) all; /* The worst first. */
     /* The capture's slowest frame, if it is far slower than the typical one and is not looked at. */
     struct dm_stutter outside;
+    bool were_sought; /* There were enough frames. */
     struct dm_map witnesses;
     uint32_t kept_work;
 };
@@ -67,7 +68,7 @@ static inline struct dm_witness *dm_stutters_witness(const struct dm_stutters *s
     return witness && witness->keeps_work ? witness : NULL;
 }
 void dm_stutters_add_work(struct dm_stutters *stutters, struct dm_witness *witness,
-                          const struct dm_work_key *key, struct dm_place place, double time);
+                          const struct dm_work_key *key, struct dm_place place, double time, double runs);
 void dm_stutters_explain(struct dm_stutters *stutters);
 void dm_stutters_finish(struct dm_stutters *stutters);
 
@@ -75,7 +76,8 @@ void dm_stutters_finish(struct dm_stutters *stutters);
 enum dm_cause dm_stutter_cause(const struct dm_stutter *stutter);
 /* The longest call behind that cause, or NULL. */
 const struct dm_capture_event *dm_stutter_event(const struct dm_stutter *stutter, enum dm_cause cause);
-/* The work that added most to the GPU's time, or NULL. `usual` is 0 when the neighbour has nothing like it.
- */
-const struct dm_work *dm_stutter_work(const struct dm_stutter *stutter, double *usual);
+/* The work that added most to the GPU's time, or NULL. `usual` is its like in the neighbour, or NULL. */
+const struct dm_work *dm_stutter_work(const struct dm_stutter *stutter, const struct dm_work **usual);
 const char *dm_cause_name(enum dm_cause cause);
+/* One word, for scripts. */
+const char *dm_cause_id(enum dm_cause cause);

@@ -187,7 +187,7 @@ bool dm_profile_open(struct dm_profile *profile, const char *path, const struct 
     }
     dm_frame_times_settle(frames, !profile->gives_totals);
     dm_gaps_narrow(&profile->gaps, frames->range.first, frames->range.last);
-    if (options->finds_stutters)
+    if (options->finds_stutters && frames->typical)
         dm_stutters_find(&profile->stutters, frames);
     return true;
 }

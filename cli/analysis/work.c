@@ -2,6 +2,10 @@
 
 #include "cli/command.h"
 
+enum {
+    OUTLIER_FACTOR = 20
+};
+
 struct dm_work *dm_work_create(uint32_t column_count)
 {
     return dm_cli_need(calloc(1, sizeof(struct dm_work) + column_count * sizeof(struct dm_sum)));
@@ -9,8 +13,10 @@ struct dm_work *dm_work_create(uint32_t column_count)
 
 void dm_work_add(struct dm_work *work, const struct dm_work *part, uint32_t column_count)
 {
-    if (part->longest > work->longest)
+    if (part->longest > work->longest) {
         work->slowest = part->slowest;
+        work->slowest_shaders = part->slowest_shaders;
+    }
     work->status |= part->status;
     work->elements += part->elements;
     work->instances += part->instances;
@@ -60,4 +66,11 @@ void dm_work_set_finish(struct dm_work_set *set)
 {
     dm_map_finish(&set->by_key, free);
     free(set->all.items);
+}
+
+bool dm_work_has_outlier(const struct dm_work *work)
+{
+    double others = work->time - work->longest;
+    return work->records > 2 && work->longest > others &&
+           work->longest * (double)(work->records - 1) > OUTLIER_FACTOR * others;
 }

@@ -42,7 +42,8 @@ struct dm_work {
     double cost;                     /* For ranking; the caller's to set. */
     double elements, instances;      /* The records' counts and instances. */
     struct dm_place example;         /* In an inspected frame, else in the typical one, else the first. */
-    struct dm_place slowest;         /* The longest record. */
+    struct dm_place slowest;         /* The longest record, */
+    uint32_t slowest_shaders;        /* and its shaders. */
     float trend[DM_TREND_LENGTH];    /* The time in each of as many stretches of frames. */
     struct dm_sum sums[];
 };
@@ -83,6 +84,8 @@ struct dm_work_set {
 
 struct dm_work *dm_work_create(uint32_t column_count);
 void dm_work_add(struct dm_work *work, const struct dm_work *part, uint32_t column_count);
+/* Whether one execution outweighs the rest together. */
+bool dm_work_has_outlier(const struct dm_work *work);
 
 /* NULL when absent. */
 struct dm_work *dm_work_set_find(const struct dm_work_set *set, const struct dm_work_key *key);

@@ -9,4 +9,5 @@ struct dm_findings *dm_findings_create(const struct dm_profile *profile);
 void dm_findings_destroy(struct dm_findings *findings);
 void dm_findings_visit(struct dm_findings *findings, const struct dm_capture_record *record,
                        const struct dm_work *work);
-void dm_findings_report(struct dm_findings *findings, struct dm_report *report);
+/* `has_others` says that other findings were reported. */
+void dm_findings_report(struct dm_findings *findings, struct dm_report *report, bool has_others);

@@ -28,7 +28,7 @@ void dm_hot_spots_add(struct dm_hot_spots *spots, const struct dm_capture_hot_sp
 static void add_figures(json_t *document, const struct dm_work *place, const struct dm_work *shader)
 {
     dm_row(document);
-    dm_cell(document, "%s", dm_share(place->cost, shader->cost).text);
+    dm_share_cell(document, place->cost, shader->cost);
     for (int i = 0; i < DM_RESOURCE_COUNT; i++)
         dm_quantity_cell(document, place->sums[i].sum,
                          i == DM_RESOURCE_BUFFER ? DM_UNIT_BYTES : DM_UNIT_COUNT);
@@ -72,6 +72,7 @@ static void report_shader(struct dm_report *report, const struct dm_hot_spots *s
 
     dm_section(report->document, "Hot spots in %s, over the whole capture",
                dm_profile_text(&report->profile, shader->key.shaders));
+    dm_section_id(report->document, "hot-spots");
     if (!has_lines)
         dm_line(report->document, "The module has no line information; compile it with -g to see lines.");
     dm_heading(report->document, "share|alu_ops|texture_ops|buffer bytes|function, and its lines");

@@ -73,43 +73,110 @@ static void add_amount_cells(json_t *document, const struct dm_sum amounts[AMOUN
     dm_cell(document, "%s", leaning);
 }
 
-/* The stage's word in a list such as "vs=0123 fs=4567". Its length is 0 when absent. */
-static const char *find_shader(const char *shaders, const char *stage, size_t *length)
-{
-    size_t prefix = strlen(stage);
-    for (; *shaders; shaders += *length + (shaders[*length] == ' ')) {
-        *length = strcspn(shaders, " ");
-        if (!strncmp(shaders, stage, prefix) && shaders[prefix] == '=')
-            return shaders;
-    }
-    *length = 0;
-    return shaders;
-}
-
 static void add_shader_row(struct dm_report *report, const struct dm_work *shader, double total)
 {
     const struct dm_profile *profile = &report->profile;
     json_t *document = report->document;
     double runs = shader->sums[RUNS].sum;
     dm_row(document);
-    dm_cell(document, "%s", dm_share(shader->cost, total).text);
+    dm_share_cell(document, shader->cost, total);
     add_amount_cells(document, shader->sums, shader->cost);
     dm_quantity_cell(document, shader->sums[BRANCHES].sum, DM_UNIT_COUNT);
     dm_quantity_cell(document, shader->sums[ATOMICS].sum, DM_UNIT_COUNT);
     dm_quantity_cell(document, runs > 0 ? shader->sums[DM_RESOURCE_ALU].sum / runs : NAN, DM_UNIT_RATIO);
     size_t length;
     const char *stage = stages[shader->key.kind];
-    const char *name = find_shader(dm_profile_text(profile, shader->key.shaders), stage, &length);
+    const char *name = dm_find_shader(dm_profile_text(profile, shader->key.shaders), stage, &length);
     const char *user =
         dm_profile_text(profile, shader->key.pipeline ? shader->key.pipeline : shader->key.label);
-    if (length)
-        dm_cell(document, "%.*s%s%s", (int)length, name, *user ? " in " : "", user);
-    else
+    if (!length) {
         dm_cell(document, "%s, shaders not told apart", stage);
+        return;
+    }
+    dm_cell(document, "%.*s%s%s", (int)length, name, *user ? " in " : "", user);
+    dm_link_row(document,
+                json_pack("{so}", "shader", dm_safe_string(dm_words("%.*s", (int)length, name).text)));
+}
+
+/* Why some of the work's shaders were not counted, or NULL if all were. */
+static const char *why_uncounted(const struct dm_profile *profile, const struct dm_work *work,
+                                 bool has_counts)
+{
+    const char *shaders = dm_profile_text(profile, work->key.shaders), *general = NULL;
+    bool is_partial = work->status & DM_STATUS_INCOMPLETE;
+    if (has_counts && !is_partial)
+        return NULL;
+    DM_EACH (gap, &profile->gaps.all) {
+        const char *subject = dm_profile_text(profile, gap->subject);
+        if (!gap->counters || (gap->subject && gap->subject != work->key.name && !strstr(shaders, subject)))
+            continue;
+        for (uint32_t stage = 0; stage < STAGE_COUNT; stage++) {
+            if (!dm_gap_touches(gap, profile->reader, dm_words("%s.alu_ops", stages[stage]).text))
+                continue;
+            if (gap->subject)
+                return dm_profile_text(profile, gap->reason);
+            general = dm_profile_text(profile, gap->reason);
+        }
+    }
+    if (!is_partial)
+        return NULL;
+    return general || dm_partial_spares(profile, "fs.alu_ops") ? general : "the capture does not say why";
+}
+
+/* Fills `uncounted` with pipelines. Returns the cost of the work that ran shaders, counted or not. */
+static double find_uncounted(const struct dm_profile *profile,
+                             const struct stage_columns columns[STAGE_COUNT], struct dm_work_set *uncounted,
+                             double *lacking)
+{
+    double shaded = 0;
+    DM_EACH (each, &profile->work.all) {
+        const struct dm_work *work = *each;
+        if (work->key.kind == DM_RECORD_TRANSFER || (work->key.kind == DM_RECORD_OTHER && !work->status))
+            continue;
+        double counted = 0;
+        for (uint32_t stage = 0; stage < STAGE_COUNT; stage++)
+            counted += cost_of(profile, work, &columns[stage]);
+        shaded += work->cost;
+        if (!why_uncounted(profile, work, counted > 0))
+            continue;
+        struct dm_work *pipeline =
+            dm_work_set_get(uncounted, &(struct dm_work_key){.shaders = work->key.shaders});
+        if (!pipeline->records)
+            pipeline->key = work->key;
+        dm_work_add(pipeline, work, 0);
+        *lacking += work->cost;
+    }
+    dm_work_set_sort(uncounted);
+    return shaded;
+}
+
+static void list_uncounted(struct dm_report *report, const struct dm_work_set *uncounted)
+{
+    const struct dm_profile *profile = &report->profile;
+    json_t *document = report->document;
+    uint32_t shown = DM_MIN(uncounted->all.count, report->top);
+    if (!shown)
+        return;
+    dm_section(document, "Shaders that were not counted%s",
+               shown < uncounted->all.count ? dm_words(" (%u of %u)", shown, uncounted->all.count).text : "");
+    dm_section_id(document, "uncounted");
+    dm_heading(document,
+               profile->total->time > 0 ? "share of GPU time|pipeline, and why" : "share|pipeline, and why");
+    for (uint32_t i = 0; i < shown; i++) {
+        const struct dm_work *pipeline = uncounted->all.items[i];
+        struct dm_work_key key = {.pipeline = pipeline->key.pipeline, .shaders = pipeline->key.shaders};
+        char *name = dm_work_describe(profile, &key);
+        dm_row(document);
+        dm_share_cell(document, pipeline->cost, profile->total->cost);
+        dm_cell(document, "%s: %s", name, why_uncounted(profile, pipeline, false));
+        dm_link_row(document, dm_work_link(profile, &key));
+        free(name);
+    }
 }
 
 /* Returns the cost of them all. */
-static double rank_shaders(struct dm_report *report, const struct stage_columns columns[STAGE_COUNT])
+static double rank_shaders(struct dm_report *report, const struct stage_columns columns[STAGE_COUNT],
+                           double covered, bool is_whole)
 {
     const struct dm_profile *profile = &report->profile;
     struct dm_work_set shaders = {.column_count = AMOUNT_COUNT};
@@ -120,7 +187,7 @@ static double rank_shaders(struct dm_report *report, const struct stage_columns 
                 continue;
             size_t length;
             const char *name =
-                find_shader(dm_profile_text(profile, (*each)->key.shaders), stages[stage], &length);
+                dm_find_shader(dm_profile_text(profile, (*each)->key.shaders), stages[stage], &length);
             uint64_t hash = dm_hash(name, length, stage);
             struct dm_work *shader = dm_work_set_get(
                 &shaders, &(struct dm_work_key){.name = (uint32_t)hash, .label = (uint32_t)(hash >> 32)});
@@ -137,6 +204,13 @@ static double rank_shaders(struct dm_report *report, const struct stage_columns 
     dm_work_set_sort(&shaders);
     if (shaders.all.count) {
         dm_section(report->document, "Shaders by executed work, %s", dm_profile_basis(profile));
+        dm_section_id(report->document, "shaders");
+        if (profile->total->time > 0 || !is_whole)
+            dm_line(report->document, "It covers %s of the %s. %s",
+                    dm_share(covered, profile->total->cost).text,
+                    profile->total->time > 0 ? "GPU's time" : "work",
+                    is_whole ? "Every shader was counted."
+                             : "Shares are of that alone: see \"Shaders that were not counted\".");
         dm_line(report->document,
                 "Shares and leanings are estimates: a texture operation weighs as %.0f ALU operations, a "
                 "buffer byte as %.0f.",
@@ -168,6 +242,7 @@ static void rank_draws(struct dm_report *report, const struct stage_columns colu
     dm_work_set_sort(&draws);
 
     dm_section(document, "Shader work by stage, %s", dm_profile_basis(profile));
+    dm_section_id(document, "stages");
     dm_heading(document, "share|alu_ops|texture_ops|buffer bytes|leans on");
     for (uint32_t stage = 0; stage < STAGE_COUNT; stage++) {
         if (is_used[stage])
@@ -177,11 +252,11 @@ static void rank_draws(struct dm_report *report, const struct stage_columns colu
     for (uint32_t i = 0; i < draws.all.count && i < report->top && draws.all.items[i]->cost > 0; i++) {
         const struct dm_work *draw = draws.all.items[i], *work = dm_work_set_find(&profile->work, &draw->key);
         dm_row(document);
-        dm_cell(document, "%s", dm_share(draw->cost, total).text);
+        dm_share_cell(document, draw->cost, total);
         add_amount_cells(document, draw->sums, draw->cost);
         for (uint32_t stage = 0; stage < STAGE_COUNT; stage++) {
             if (is_used[stage])
-                dm_cell(document, "%s", dm_share(cost_of(profile, work, &columns[stage]), draw->cost).text);
+                dm_share_cell(document, cost_of(profile, work, &columns[stage]), draw->cost);
         }
         dm_report_name_cell(report, &work->key, work->status);
     }
@@ -191,9 +266,19 @@ static void rank_draws(struct dm_report *report, const struct stage_columns colu
 void dm_report_shaders(struct dm_report *report)
 {
     struct stage_columns columns[STAGE_COUNT];
-    for (uint32_t stage = 0; stage < STAGE_COUNT; stage++)
+    bool has_columns = false;
+    for (uint32_t stage = 0; stage < STAGE_COUNT; stage++) {
         columns[stage] = find_columns(&report->profile, stages[stage]);
-    double total = rank_shaders(report, columns);
+        for (int i = 0; i < DM_RESOURCE_COUNT; i++)
+            has_columns |= columns[stage].amounts[i] >= 0 || columns[stage].written >= 0;
+    }
+    if (!has_columns)
+        return;
+    struct dm_work_set uncounted = {0};
+    double lacking = 0, shaded = find_uncounted(&report->profile, columns, &uncounted, &lacking);
+    double total = rank_shaders(report, columns, shaded - lacking, !uncounted.all.count);
+    list_uncounted(report, &uncounted);
+    dm_work_set_finish(&uncounted);
     if (total > 0)
         rank_draws(report, columns, total);
 }
