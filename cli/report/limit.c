@@ -82,7 +82,7 @@ static void judge(struct dm_report *report)
         snprintf(text, size, "%s: the GPU works for %.0f%% of the time, and the CPU for %.0f%%.",
                  verdict(share), 100 * share[GPU], 100 * share[CPU]);
         report->gpu_share = share[GPU];
-        if (share[CPU] > share[GPU] && share[CPU] + share[GPU] >= BUSY)
+        if (share[GPU] < BUSY && share[CPU] > share[GPU] && share[CPU] + share[GPU] >= BUSY)
             dm_report_suggest(report, share[CPU], dm_section_link("frame-time"),
                               "The thread that ends the frames computes for %.0f%% of the time: a CPU "
                               "profiler tells where. See \"Frame time\".",

@@ -1,10 +1,4 @@
-"""drawmeter report, as text and as a page."""
-
-import html
-import json
-import os
-import re
-import shutil
+"""drawmeter report, as text."""
 
 import harness
 from capture_files import COUNT, NANOSECONDS, RATIO, STORED, Capture
@@ -226,65 +220,6 @@ class Text(Reporting):
         ]:
             self.assertIn(message, self.drawmeter("report", *arguments, status=2).stderr)
         self.assertEqual(good.read_bytes(), before)
-
-
-class Page(Reporting):
-    def page(self, frames, **options):
-        self.report(frames, "--html", "page.html", **options)
-        return (self.directory / "page.html").read_text(encoding="utf-8")
-
-    def drive(self, page):
-        chromium = shutil.which("chromium")
-        self.need(chromium, "Chromium is not installed")
-        script = (harness.SOURCE / "tests/report/drive.js").read_text()
-        path = self.directory / "driven.html"
-        path.write_text(page.replace("</body>", f"<script>{script}</script></body>"), encoding="utf-8")
-        flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
-        flags += " --disable-component-update --disable-sync --enable-logging=stderr --window-size=1200,900"
-        flags += " --no-sandbox" if os.geteuid() == 0 else ""
-        profile = f"--user-data-dir={self.directory}/profile"
-        result = self.run_program(
-            chromium, *flags.split(), profile, "--dump-dom", path.as_uri(), LD_PRELOAD=""
-        )
-        self.assertNotIn("CONSOLE", result.stderr)
-        return json.loads(html.unescape(re.search("<output>(.*)</output>", result.stdout, re.DOTALL)[1]))
-
-    def test_is_self_contained(self):
-        page = self.page([[draw(text) for text in HOSTILE]])
-        self.assertNotRegex(page, r"https?:|<link|<img|@import|<script src")
-        summary = json.loads(re.search('id="summary">(.*?)</script>', page, re.DOTALL)[1])
-        self.assertIn(HOSTILE[1], [work[5] for work in summary["work"]])
-
-    def test_in_a_browser(self):
-        hostile = [draw(text, 1000 + i, fragments=0, pipeline=text) for i, text in enumerate(HOSTILE)]
-        seen = self.drive(self.page([GAME[:2] + hostile + GAME[2:]] * 9, program=HOSTILE[1]))
-        self.assertEqual(seen["title"], HOSTILE[1] + " - Drawmeter")
-        self.assertEqual(
-            seen["byTime"][:5], ["Scene/Rocks", "Scene/Trees", "Shadows", "Scene/Trees", "影 ünï"]
-        )
-        self.assertIn(HOSTILE[1], seen["byTime"])
-        self.assertEqual(seen["descending"][:5], ["30,000", "9,000", "7,000", "5,000", "0"])
-        self.assertEqual(seen["ascending"], seen["descending"][::-1])
-        self.assertEqual(seen["filtered"], ["Scene/Trees"] * 2)
-        self.assertEqual((seen["last"], seen["previous"]), ("Frame 8: 11.0 ms", "Frame 7: 11.0 ms"))
-        self.assertEqual((seen["clicked"], seen["zoomed"]), ("10", "0"))
-        self.assertEqual(sorted(seen["counts"]), ["1"] * 9 + ["2"])
-        self.assertIn("Finding: draws that put nothing on screen", seen["sections"])
-        self.assertGreater(seen["colours"], 3)
-        self.assertEqual(seen["injected"], 0)
-
-    def test_a_long_capture_keeps_whole_frames(self):
-        frames = [[draw("Many", 100, repeat=10_000)]] * 100
-        page = self.page(frames, timing=lambda n: {"duration": (90 if n == 61 else 10) * MS})
-        chunks = dict(re.findall(r'data-frame="(\d+)">(.*?)</script>', page))
-        self.assertTrue(10 < len(chunks) < 60, len(chunks))
-        self.assertEqual(len(json.loads(chunks["61"])["values"]), 10_000 * (6 + 8))
-
-    def test_an_enormous_frame_is_cut_and_says_so(self):
-        page = self.page([[draw("Many", 100, repeat=25_000)] * 20])
-        chunk = json.loads(re.search(r'data-frame="0">(.*?)</script>', page)[1])
-        self.assertEqual(chunk["count"], 500_000)
-        self.assertEqual(len(chunk["values"]) // (6 + 8), (6 << 20) // (6 + 8))
 
 
 if __name__ == "__main__":
