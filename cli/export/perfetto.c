@@ -1,13 +1,13 @@
-/* Lays a capture out as Perfetto tracks: CPU frames, and for each queue its work and its counters. */
+/* Lays a capture out as Perfetto tracks: the CPU's, and for each queue its work and its counters. */
 #include <math.h>
 #include <string.h>
 
 #include "cli/command.h"
+#include "cli/export/cpu_tracks.h"
 #include "cli/export/export.h"
 #include "cli/export/trace.h"
 
 enum {
-    LANE_LIMIT = 256,
     QUEUE_LIMIT = 256
 };
 
@@ -19,17 +19,23 @@ enum argument {
     PIPELINE,
     SHADERS,
     COMMAND_BUFFER,
-    SUBMITS,
     FIRST_COLUMN
 };
-static const char *const argument_names[] = {"frame",    "kind",    "label",          "pass_name",
-                                             "pipeline", "shaders", "command_buffer", "submits"};
+static const char *const argument_names[] = {"frame",    "kind",    "label",         "pass_name",
+                                             "pipeline", "shaders", "command_buffer"};
 
 /* A slice that covers neighbouring records which have something in common. */
 struct span {
     uint64_t track, key, begin, end;
     uint32_t frame, name;
     bool is_open;
+};
+
+/* The open labels, each a slice within the one before. */
+struct labels {
+    uint64_t track, time, end; /* The times of the latest event, and of the end of the work within. */
+    const char *path;
+    uint32_t frame;
 };
 
 struct counter {
@@ -39,11 +45,9 @@ struct counter {
 
 struct queue {
     uint64_t track, counters_track, counters_time;
-    struct span frame, pass, label;
-    /* Slices on one track must nest, but draws overlap. */
-    struct {
-        uint64_t track, end;
-    } lanes[LANE_LIMIT];
+    struct span frame, pass;
+    struct labels labels;
+    struct dm_lanes lanes;
     struct counter counters[];
 };
 
@@ -55,7 +59,7 @@ struct timeline {
     bool has_own_clock;
     uint64_t gpu_offset; /* Added to GPU times, modulo 2^64. */
     uint64_t now;        /* Where untimed records go. */
-    uint64_t cpu_track, time_tracks[5];
+    struct dm_cpu_tracks cpu;
     struct queue *queues[QUEUE_LIMIT];
 };
 
@@ -97,6 +101,36 @@ static void extend_span(struct timeline *timeline, struct span *span, const stru
     span->end = DM_MAX(span->end, piece->end);
 }
 
+/* Steps over the outermost label of a path. */
+static const char *inner_labels(const char *path)
+{
+    path += strcspn(path, "/");
+    return path + (*path == '/');
+}
+
+static void move_labels(struct timeline *timeline, struct labels *labels, const char *path, uint32_t frame,
+                        uint64_t begin)
+{
+    const char *closing = labels->path, *opening = path;
+    for (; *closing && *opening; closing = inner_labels(closing), opening = inner_labels(opening)) {
+        size_t length = strcspn(closing, "/");
+        if (length != strcspn(opening, "/") || strncmp(closing, opening, length) != 0)
+            break;
+    }
+    for (; *closing; closing = inner_labels(closing)) {
+        labels->time = DM_MAX(labels->time, labels->end);
+        dm_trace_pop(&timeline->trace, labels->track, labels->time);
+    }
+    for (; *opening; opening = inner_labels(opening)) {
+        char name[DM_CAPTURE_TEXT_LIMIT + 1];
+        snprintf(name, sizeof(name), "%.*s", (int)strcspn(opening, "/"), opening);
+        labels->time = DM_MAX(labels->time, begin);
+        dm_trace_push(&timeline->trace, labels->track, labels->time, name, FRAME, frame);
+    }
+    labels->path = path;
+    labels->frame = frame;
+}
+
 static struct queue *find_queue(struct timeline *timeline, unsigned number)
 {
     number = DM_MIN(number, QUEUE_LIMIT - 1);
@@ -111,25 +145,10 @@ static struct queue *find_queue(struct timeline *timeline, unsigned number)
     queue->track = dm_trace_track(trace, 0, name);
     queue->frame.track = dm_trace_track(trace, queue->track, "Frames");
     queue->pass.track = dm_trace_track(trace, queue->track, "Passes");
-    queue->label.track = dm_trace_track(trace, queue->track, "Labels");
+    queue->labels = (struct labels){.track = dm_trace_track(trace, queue->track, "Labels"), .path = ""};
+    queue->lanes = (struct dm_lanes){.parent = queue->track, .name = "Work"};
     queue->counters_track = dm_trace_track(trace, queue->track, "Counters");
     return timeline->queues[number] = queue;
-}
-
-/* The first lane that is free. With none, the slice becomes an instant. */
-static uint64_t take_lane(struct timeline *timeline, struct queue *queue, uint64_t begin, uint64_t *end)
-{
-    unsigned lane = 0;
-    while (lane < LANE_LIMIT && queue->lanes[lane].end > begin)
-        lane++;
-    if (lane == LANE_LIMIT) {
-        *end = begin;
-        return queue->lanes[0].track;
-    }
-    if (!queue->lanes[lane].track)
-        queue->lanes[lane].track = dm_trace_track(&timeline->trace, queue->track, "Work");
-    queue->lanes[lane].end = *end;
-    return queue->lanes[lane].track;
 }
 
 /* Only changes are written, so a counter that stays at 0 gets no track. With no record, all return to 0. */
@@ -185,36 +204,16 @@ static void add_record(struct timeline *timeline, const struct dm_capture_record
     extend_span(timeline, &queue->frame, &(struct span){0, 0, begin, end, frame, 0, true});
     extend_span(timeline, &queue->pass,
                 &(struct span){0, record->pass, begin, end, frame, record->pass_name, record->pass});
-    extend_span(timeline, &queue->label,
-                &(struct span){0, record->label, begin, end, frame, record->label, record->label});
+    if (queue->labels.frame != frame)
+        move_labels(timeline, &queue->labels, "", frame, begin);
+    move_labels(timeline, &queue->labels, text(timeline, record->label), frame, begin);
+    queue->labels.end = DM_MAX(queue->labels.end, end);
 
-    uint64_t track = take_lane(timeline, queue, begin, &end);
+    uint64_t track = dm_trace_lane(&timeline->trace, &queue->lanes, begin, &end);
     dm_trace_begin(&timeline->trace, track, begin, end,
                    record->name ? text(timeline, record->name) : dm_record_kind_name(record->kind));
     put_arguments(timeline, record);
     dm_trace_end(&timeline->trace, track, begin, end);
-}
-
-static void add_frame(struct timeline *timeline, const struct dm_capture_frame *frame)
-{
-    static const char *const names[] = {"Frame time", "Submit time", "Present time", "Wait time", "GPU time"};
-    uint64_t times[] = {frame->end - frame->begin, frame->submit_time, frame->present_time, frame->wait_time,
-                        frame->gpu_time};
-    struct dm_trace *trace = &timeline->trace;
-    for (size_t i = 0; i < DM_COUNT_OF(names); i++) {
-        if (!timeline->time_tracks[i])
-            timeline->time_tracks[i] =
-                dm_trace_counter_track(trace, timeline->cpu_track, names[i], DM_UNIT_NANOSECONDS);
-        dm_trace_counter(trace, timeline->time_tracks[i], frame->begin, DM_TYPE_UINT64,
-                         (union dm_value){times[i]});
-    }
-    char name[32];
-    snprintf(name, sizeof(name), "Frame %u", frame->frame);
-    dm_trace_begin(trace, timeline->cpu_track, frame->begin, frame->end, name);
-    put_integer(timeline, FRAME, frame->frame);
-    put_integer(timeline, SUBMITS, frame->submits);
-    dm_trace_end(trace, timeline->cpu_track, frame->begin, frame->end);
-    timeline->now = DM_MAX(timeline->now, frame->end);
 }
 
 /* A GPU clock that has no known relation to the CPU's is moved, so that its first work starts with its frame.
@@ -247,17 +246,19 @@ void dm_export_perfetto(struct dm_export *export)
     timeline.columns = dm_reader_columns(export->reader, &timeline.column_count);
     timeline.has_own_clock = strcmp(dm_reader_fact(export->reader, "clock"), "host") != 0;
     align_clocks(&timeline, export);
-    timeline.cpu_track = dm_trace_track(&timeline.trace, 0, "CPU frames");
     for (size_t i = 0; i < DM_COUNT_OF(argument_names); i++)
         dm_trace_argument_name(&timeline.trace, argument_names[i]);
     for (uint32_t i = 0; i < timeline.column_count; i++)
         dm_trace_argument_name(&timeline.trace, text(&timeline, timeline.columns[i].id));
+    dm_cpu_tracks_init(&timeline.cpu, &timeline.trace, export->reader);
 
     for (const void *entry; (entry = dm_export_next(export));) {
         if (export->entries.type == DM_BLOCK_RECORDS)
             add_record(&timeline, entry);
-        else if (export->entries.type == DM_BLOCK_FRAMES)
-            add_frame(&timeline, entry);
+        else
+            dm_cpu_tracks_add(&timeline.cpu, export->entries.type, entry);
+        if (export->entries.type == DM_BLOCK_FRAMES)
+            timeline.now = DM_MAX(timeline.now, ((const struct dm_capture_frame *)entry)->end);
     }
 
     for (size_t i = 0; i < QUEUE_LIMIT; i++) {
@@ -267,8 +268,9 @@ void dm_export_perfetto(struct dm_export *export)
         show_counters(&timeline, queue, NULL, queue->frame.end);
         close_span(&timeline, &queue->frame);
         close_span(&timeline, &queue->pass);
-        close_span(&timeline, &queue->label);
+        move_labels(&timeline, &queue->labels, "", 0, 0);
         free(queue);
     }
+    dm_cpu_tracks_finish(&timeline.cpu);
     dm_trace_finish(&timeline.trace);
 }

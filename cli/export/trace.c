@@ -163,8 +163,35 @@ void dm_trace_text(struct dm_trace *trace, uint64_t name, const char *text)
 void dm_trace_end(struct dm_trace *trace, uint64_t track, uint64_t begin, uint64_t end)
 {
     write_packet(trace);
-    if (end > begin) {
-        open_event(trace, SLICE_END, track, end);
-        write_packet(trace);
+    if (end > begin)
+        dm_trace_pop(trace, track, end);
+}
+
+void dm_trace_push(struct dm_trace *trace, uint64_t track, uint64_t time, const char *name, uint64_t argument,
+                   uint64_t integer)
+{
+    dm_protobuf_text(open_event(trace, SLICE_BEGIN, track, time), EVENT_NAME, name);
+    dm_trace_value(trace, argument, DM_TYPE_UINT64, (union dm_value){integer});
+    write_packet(trace);
+}
+
+void dm_trace_pop(struct dm_trace *trace, uint64_t track, uint64_t time)
+{
+    open_event(trace, SLICE_END, track, time);
+    write_packet(trace);
+}
+
+uint64_t dm_trace_lane(struct dm_trace *trace, struct dm_lanes *lanes, uint64_t begin, uint64_t *end)
+{
+    unsigned lane = 0;
+    while (lane < DM_LANE_LIMIT && lanes->all[lane].end > begin)
+        lane++;
+    if (lane == DM_LANE_LIMIT) {
+        *end = begin;
+        return lanes->all[0].track;
     }
+    if (!lanes->all[lane].track)
+        lanes->all[lane].track = dm_trace_track(trace, lanes->parent, lanes->name);
+    lanes->all[lane].end = *end;
+    return lanes->all[lane].track;
 }

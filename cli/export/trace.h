@@ -30,3 +30,24 @@ void dm_trace_value(struct dm_trace *trace, uint64_t name, enum dm_type type, un
 /* Empty text is left out. */
 void dm_trace_text(struct dm_trace *trace, uint64_t name, const char *text);
 void dm_trace_end(struct dm_trace *trace, uint64_t track, uint64_t begin, uint64_t end);
+
+/* Slices that nest. Each has one argument. */
+void dm_trace_push(struct dm_trace *trace, uint64_t track, uint64_t time, const char *name, uint64_t argument,
+                   uint64_t integer);
+void dm_trace_pop(struct dm_trace *trace, uint64_t track, uint64_t time);
+
+enum {
+    DM_LANE_LIMIT = 256
+};
+
+/* Tracks of one name, for slices that overlap without nesting. Set the first two fields. */
+struct dm_lanes {
+    uint64_t parent;
+    const char *name;
+    struct {
+        uint64_t track, end;
+    } all[DM_LANE_LIMIT];
+};
+
+/* The first lane that is free. With none, the slice becomes an instant. */
+uint64_t dm_trace_lane(struct dm_trace *trace, struct dm_lanes *lanes, uint64_t begin, uint64_t *end);

@@ -69,7 +69,8 @@ class ExportTest(Test):
         )
         packets = parse_text_format(iter(decoded.stdout.decode().splitlines()))["packet"]
         self.assertEqual(packets[0]["sequence_flags"], 1)
-        paths, names, begun, ends, tracks = {0: ""}, {}, {}, {}, collections.defaultdict(list)
+        paths, names, ends = {0: ""}, {}, {}
+        begun, tracks = collections.defaultdict(list), collections.defaultdict(list)
         for packet in packets:
             for track in packet.get("track_descriptor", []):
                 paths[track["uuid"]] = paths[track.get("parent_uuid", 0)] + "/" + track["name"]
@@ -83,13 +84,13 @@ class ExportTest(Test):
                     value = event.get("counter_value", event.get("double_counter_value"))
                     tracks[paths[track]].append((now, value))
                 if event["type"] in (1, 3):
-                    self.assertNotIn(track, begun)
+                    self.assertTrue(paths[track].endswith("/Labels") or not begun[track])
                     pairs = (argument.values() for argument in event["debug_annotations"])
-                    begun[track] = (now, event["name"], {names[key]: value for key, value in pairs})
+                    begun[track].append((now, event["name"], {names[key]: value for key, value in pairs}))
                 if event["type"] in (2, 3):
-                    begin, *rest = begun.pop(track)
+                    begin, *rest = begun[track].pop()
                     tracks[paths[track]].append((begin, now, *rest))
-        self.assertEqual(begun, {})
+        self.assertFalse(any(begun.values()))
         return tracks
 
     def test_the_stored_version_1_capture_still_reads(self):
@@ -229,6 +230,38 @@ class ExportTest(Test):
         self.assertNotIn("/GPU queue 0/Counters/unused", tracks)
         self.assertEqual(tracks["/CPU frames"], [(100, 200, "Frame 0", {"frame": 0, "submits": 3})])
         self.assertEqual(tracks["/CPU frames/GPU time"], [(100, 60)])
+
+    def test_perfetto_nests_labels(self):
+        capture = Capture()
+        for n, label in enumerate(["a/b/c", "a/b", "a/bb", "", "a"], 1):
+            capture.record(begin=10 * n, end=10 * n + 5, label=label)
+        capture.record(begin=60, end=65, label="a", frame=1)
+        slices = [item[:3] for item in self.perfetto(self.save(capture))["/GPU queue 0/Labels"]]
+        self.assertEqual(
+            slices,
+            [(10, 15, "c"), (10, 25, "b"), (30, 35, "bb"), (10, 35, "a"), (50, 55, "a"), (60, 65, "a")],
+        )
+
+    def test_perfetto_gets_events_sensors_and_gaps(self):
+        capture = Capture()
+        capture.event(0, "own", "twin", 120, 130, thread=7)
+        capture.event(0, "compile", "glLinkProgram", 110, 150, thread=7, shaders="fs=1")
+        capture.event(0, "upload", "glBufferData", 105, 195, thread=8, size=64, calls=3)
+        capture.sensor(0, "sensor.power", 1.5)
+        capture.frame(0, 100, 200)
+        capture.frame(1, 200, 300, status=1)
+        capture.sensor(1, "sensor.power", 2.5)
+        capture.gap(1, "it came early")
+        tracks = self.perfetto(self.save(capture))
+        self.assertEqual(
+            tracks["/Thread 7/Calls"][1],
+            (110, 150, "glLinkProgram", {"frame": 0, "kind": "compile", "shaders": "fs=1"}),
+        )
+        totals = {"frame": 0, "kind": "upload", "bytes": 64, "calls": 3, "total_ns": 90}
+        self.assertEqual(tracks["/Thread 8/Calls"], [(105, 105, "glBufferData", totals)])
+        self.assertEqual(tracks["/Sensors/sensor.power"], [(100, 1.5), (200, 2.5)])
+        self.assertEqual(tracks["/CPU frames"][1][3]["status"], "partial")
+        self.assertEqual(tracks["/Not measured"], [(200, 200, "it came early", {"frame": 1, "count": 1})])
 
     def test_perfetto_moves_an_unrelated_gpu_clock_to_its_frame(self):
         capture = Capture(clock="gpu")
