@@ -1,16 +1,26 @@
-/* The limits of --fail-over. */
+/* Holds two runs to the limits. */
 #pragma once
 
-#include "cli/diff/match.h"
+#include "cli/diff/doubts.h"
+#include "cli/diff/limit.h"
 
-struct dm_limit {
-    const char *id;
-    double percent;
+/* From best to worst. */
+enum dm_verdict {
+    DM_VERDICT_OK,
+    DM_VERDICT_INCONCLUSIVE,
+    DM_VERDICT_FAIL,
 };
 
-/* Reads COUNTER=PERCENT, and ends the counter's ID in place. */
-bool dm_limit_parse(char *text, struct dm_limit *limit);
-/* False when the run has no values to hold against the limit: a gate must not pass for lack of them. */
-bool dm_limit_check(const struct dm_limit *limit, const struct dm_run *run, struct dm_error *error);
-/* Adds the verdict to the document's latest section. With `each`, matched work is held to the limit too. */
-bool dm_limit_holds(const struct dm_limit *limit, const struct dm_comparison *comparison, bool each);
+struct dm_gate {
+    const struct dm_comparison *comparison;
+    bool each;    /* Matched work is held to the limits too. */
+    uint32_t top; /* How many such failures a limit shows. */
+    json_t *document;
+    struct dm_doubts doubts;
+};
+
+/* Adds rows to the latest section of the gate's document. */
+enum dm_verdict dm_limit_judge(const struct dm_limit *limit, struct dm_gate *gate);
+
+/* "ok", "inconclusive" or "FAIL". */
+const char *dm_verdict_name(enum dm_verdict verdict);

@@ -47,6 +47,14 @@ static void index_work(struct dm_map *map, const struct dm_run *run, const bool 
     }
 }
 
+static void note_edit(struct dm_comparison *comparison, const struct dm_pair *pair)
+{
+    uint64_t key = dm_hash_text(dm_profile_text(&comparison->new.profile, pair->new->key.shaders));
+    const char *old = dm_profile_text(&comparison->old.profile, pair->old->key.shaders);
+    dm_cli_need_memory(dm_map_get(&comparison->edits, key) ||
+                       dm_map_insert(&comparison->edits, key, (uintptr_t)old));
+}
+
 static void match_round(struct dm_comparison *comparison, bool *old_matched, bool *new_matched, int round)
 {
     struct dm_map olds = {0}, news = {0};
@@ -62,6 +70,8 @@ static void match_round(struct dm_comparison *comparison, bool *old_matched, boo
         struct dm_pair pair = {.old = old, .new = new, .has_new_shaders = round != ALL_SHADERS};
         old_matched[pair.old->index] = new_matched[pair.new->index] = true;
         dm_cli_need_memory(DM_PUSH(&comparison->pairs, pair));
+        if (pair.has_new_shaders)
+            note_edit(comparison, &pair);
     }
     dm_map_finish(&olds, NULL);
     dm_map_finish(&news, NULL);
@@ -97,7 +107,7 @@ void dm_comparison_match(struct dm_comparison *comparison)
 
 void dm_comparison_finish(struct dm_comparison *comparison)
 {
-    json_decref(comparison->document);
+    dm_map_finish(&comparison->edits, NULL);
     free(comparison->old_columns);
     free(comparison->pairs.items);
     dm_run_finish(&comparison->old);
@@ -108,4 +118,13 @@ char *dm_pair_describe(const struct dm_comparison *comparison, const struct dm_p
 {
     return pair->new ? dm_work_describe(&comparison->new.profile, &pair->new->key)
                      : dm_work_describe(&comparison->old.profile, &pair->old->key);
+}
+
+const struct dm_stage_statistic *dm_comparison_old_statistic(const struct dm_comparison *comparison,
+                                                             const struct dm_stage_statistic *new)
+{
+    const struct dm_stage_statistic *same =
+        dm_statistics_find(&comparison->old.statistics, new->shaders, new);
+    const char *edited = dm_map_pointer(&comparison->edits, dm_hash_text(new->shaders));
+    return same || !edited ? same : dm_statistics_find(&comparison->old.statistics, edited, new);
 }

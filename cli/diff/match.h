@@ -13,8 +13,8 @@ struct dm_pair {
 struct dm_comparison {
     struct dm_run old, new;
     DM_ARRAY(struct dm_pair) pairs;
-    int *old_columns; /* For each column of the new run, the old run's, or -1. */
-    json_t *document;
+    int *old_columns;    /* For each column of the new run, the old run's, or -1. */
+    struct dm_map edits; /* From the hash of new shaders to the text of those that they replaced. */
 };
 
 /*
@@ -25,6 +25,6 @@ void dm_comparison_match(struct dm_comparison *comparison);
 void dm_comparison_finish(struct dm_comparison *comparison);
 /* The caller frees it. */
 char *dm_pair_describe(const struct dm_comparison *comparison, const struct dm_pair *pair);
-
-/* changes.c */
-void dm_comparison_report(struct dm_comparison *comparison, uint32_t top);
+/* The old run's value for the same shaders, or for those that were edited into them. NULL when absent. */
+const struct dm_stage_statistic *dm_comparison_old_statistic(const struct dm_comparison *comparison,
+                                                             const struct dm_stage_statistic *new);

@@ -3,9 +3,25 @@
 
 #include "cli/analysis/profile.h"
 #include "cli/analysis/spread.h"
+#include "cli/diff/meshes.h"
+#include "cli/diff/statistics.h"
+
+/* Of one piece of work, after warm-up. */
+struct dm_timing {
+    uint32_t frame; /* The latest. */
+    double frame_time, time, squares;
+};
 
 struct dm_run {
     struct dm_profile profile;
+    struct dm_meshes meshes;
+    struct dm_statistics statistics;
+    uint32_t play_start; /* The first frame whose compiles count. */
+    struct dm_events compiles;
+
+    /* How many kept frames at the start are left out of times. They stay in counts, which are exact. */
+    uint32_t warm_up;
+    DM_ARRAY(struct dm_timing) timings; /* By the work's index. */
     /* For each column that depends on time, its value in each kept frame. */
     DM_ARRAY(uint32_t) timed;
     struct dm_sum *series;
@@ -16,30 +32,15 @@ struct dm_run {
 /* Either way, the caller finishes the run. */
 bool dm_run_open(struct dm_run *run, const char *path, struct dm_frame_list frames, struct dm_error *error);
 void dm_run_finish(struct dm_run *run);
-/* How a timed column's value for the whole frame varies. */
+
+/* The rest leave warm-up out. How a timed column's value for the whole frame varies. */
 struct dm_spread dm_run_spread(const struct dm_run *run, int column);
+struct dm_spread dm_run_frame_time(const struct dm_run *run);
 /* The standard deviation of the work's time per frame. */
 double dm_run_deviation(const struct dm_run *run, const struct dm_work *work);
 struct dm_estimate dm_run_time(const struct dm_run *run, const struct dm_work *work);
 
-/* Whether two counts differ by more than the rounding of their averages. False if either is NaN. */
-static inline bool dm_differs(double a, double b)
+static inline uint64_t dm_run_timed_frames(const struct dm_run *run)
 {
-    return fabs(a - b) > 1e-12 * fmax(fabs(a), fabs(b));
+    return run->profile.frames.count - run->warm_up;
 }
-
-/* Whether `new` is certainly more than `percent` above `old`. */
-static inline bool dm_exceeds(struct dm_estimate old, struct dm_estimate new, double percent)
-{
-    double limit = old.high * (1 + percent / 100);
-    return new.low > limit &&dm_differs(new.low, limit);
-}
-
-/* Medians withstand a few long frames, and means notice work that only some frames do. */
-static inline bool dm_spread_exceeds(const struct dm_spread *old, const struct dm_spread *new, double percent)
-{
-    return dm_exceeds(old->median, new->median, percent) || dm_exceeds(old->mean, new->mean, percent);
-}
-
-/* Such as "+12.5%". */
-struct dm_words dm_change(double old, double new);
