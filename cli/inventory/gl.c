@@ -46,8 +46,7 @@ static bool inspect_api(struct dm_inventory *inventory, void *egl, EGLDisplay di
         return false;
     EGLContext context = EGL_CALL(PFNEGLCREATECONTEXTPROC, eglCreateContext)(
         display, config, NULL, api == EGL_OPENGL_API ? NULL : version);
-    bool inspected =
-        context && make_current(display, NULL, NULL, context) && inspect(display, context, &inspection);
+    bool inspected = context && make_current(display, NULL, NULL, context) && inspect(&inspection);
     make_current(display, NULL, NULL, NULL);
     if (context)
         EGL_CALL(PFNEGLDESTROYCONTEXTPROC, eglDestroyContext)(display, context);

@@ -1,95 +1,57 @@
-/* The exported GL commands. */
-#include "layer/gl/capture.h"
+/* What each hooked command does. A thunk has just set dm_gl_target. */
+#include "layer/gl/capture/capture.h"
+#include "layer/gl/commands.h"
 #include "layer/gl/handlers.h"
+#include "layer/gl/loading/thunks.h"
+#include "layer/gl/registry.h"
 
-/* NULL when the command is not measured. */
-static struct dm_gl_context *before(enum dm_gl_class class, enum dm_gl_function function)
-{
-    struct dm_gl_context *context = dm_gl_context();
-    if (!context || context->is_compiling)
-        return NULL;
-    dm_gl_capture_before(context, class, function);
-    dm_gl_meter_command(context, class);
-    return context;
-}
-
-static void after(struct dm_gl_context *context, enum dm_gl_class class)
-{
-    if (context)
-        dm_gl_capture_after(context, class);
-}
-
-static void dm_gl_Begin(glBegin_function real, GLenum mode)
-{
-    struct dm_gl_context *context = dm_gl_watched ? before(DM_GL_DRAW, DM_FUNCTION_glBegin) : NULL;
-    real(mode);
-    /* A mode that does not exist begins nothing. */
-    if (dm_gl_current && !dm_gl_current->is_compiling && mode <= GL_PATCHES)
-        dm_gl_current->is_inside_begin = true;
-    else
-        after(context, DM_GL_DRAW);
-}
-
-static void dm_gl_End(glEnd_function real)
-{
-    real();
-    if (dm_gl_current && dm_gl_current->is_inside_begin) {
-        dm_gl_current->is_inside_begin = false;
-        after(dm_gl_watched, DM_GL_DRAW);
-    }
-}
-
-/* Our commands would be compiled into the list. */
-static void dm_gl_NewList(glNewList_function real, GLuint list, GLenum mode)
-{
-    enum {
-        COMPILE = 0x1300,
-        COMPILE_AND_EXECUTE
-    };
-    struct dm_gl_context *context = dm_gl_current;
-    if (context && !context->is_inside_begin && list && (mode == COMPILE || mode == COMPILE_AND_EXECUTE)) {
-        dm_gl_close_segments(context);
-        if (mode == COMPILE_AND_EXECUTE)
-            dm_gl_miss_draws(context, "a display list is executed while it is compiled");
-        context->is_compiling = true;
-    }
-    real(list, mode);
-}
-
-static void dm_gl_EndList(glEndList_function real)
-{
-    real();
-    if (dm_gl_current)
-        dm_gl_current->is_compiling = false;
-}
-
-/* The slow half stands apart, so that an idle hook is two loads and a jump. */
-#define DM_GL_COUNTED(result, name, parameters, arguments, class) \
-    __attribute__((noinline)) static void watch_##name parameters \
+#define HOOK(result, name, parameters, arguments, is_idle, ...) \
+    __attribute__((noinline)) static result handle_##name parameters \
     { \
-        struct dm_gl_context *context = dm_gl_watched ? before(DM_GL_##class, DM_FUNCTION_##name) : NULL; \
-        DM_NEXT(name) arguments; \
-        after(context, DM_GL_##class); \
+        name##_function real = (name##_function)dm_gl_target; \
+        DM_GL_ENTER(); \
+        __VA_ARGS__ \
     } \
-    void name parameters \
+    result dm_hook_##name parameters \
     { \
-        dm_function next = \
-            atomic_load_explicit(&dm_gl_next_functions[DM_FUNCTION_##name], memory_order_relaxed); \
-        if (DM_UNLIKELY(dm_gl_watched || !next)) \
-            watch_##name arguments; \
-        else \
-            ((name##_function)next) arguments; \
+        if ((is_idle) || dm_gl_is_inside) \
+            return ((name##_function)dm_gl_target)arguments; \
+        return handle_##name arguments; \
     }
-#define DM_GL_TAKES_QUERY(result, name, parameters, arguments, query) \
-    void name parameters \
-    { \
-        query = dm_gl_real_query(query); \
-        DM_NEXT(name) arguments; \
-    }
-#define DM_GL_HANDLED(result, name, parameters, arguments, handler) \
-    result name parameters \
-    { \
-        name##_function real = DM_NEXT(name); \
-        return dm_gl_##handler arguments; \
-    }
-#include "layer/gl/each_command.inc"
+
+/* The slow half stands apart, so that an idle draw is a few loads and jumps. */
+#define DM_GL_COUNTED(result, name, parameters, arguments, class, ...) \
+    HOOK(result, name, parameters, arguments, !DM_UNLIKELY(dm_gl_watched), \
+         struct dm_gl_context *context = dm_gl_before(DM_GL_CALL(name, class, __VA_ARGS__)); \
+         real arguments; dm_gl_after(context, DM_GL_##class);)
+
+#define DM_GL_TAKES_QUERY(result, name, parameters, arguments, query, is_query, waits) \
+    HOOK(result, name, parameters, arguments, !(is_query), query = dm_gl_real_query(query); \
+         DM_GL_EVENT(waits ? #name : NULL, WAIT, ); real arguments;)
+
+#define DM_EVENT_UPLOAD_OR_ALLOCATE(data) (data ? DM_EVENT_UPLOAD : DM_EVENT_ALLOCATE)
+#define DM_GL_TIMED(result, name, parameters, arguments, class, ...) \
+    HOOK(result, name, parameters, arguments, !DM_UNLIKELY(dm_gl_watched), \
+         DM_GL_EVENT(#name, class, __VA_ARGS__); \
+         return real arguments;)
+
+#define DM_GL_HANDLED(result, name, parameters, arguments, call) \
+    HOOK(result, name, parameters, arguments, false, return call;)
+
+/* On a context that we have not seen, the command is the driver's affair. */
+#define DM_GL_OWN(result, name, parameters, arguments) \
+    HOOK(result, name, parameters, arguments, !dm_gl_current, (void)real; name arguments;)
+
+#define DM_GL_SWITCHES(result, name, parameters, arguments, is_egl) \
+    HOOK(result, name, parameters, arguments, false, dm_gl_before_switch(handle); \
+         result switched = real arguments; if (switched) dm_gl_after_switch( \
+             (struct dm_gl_binding){display, handle, (uintptr_t)drawable, (dm_function)real, is_egl}); \
+         return switched;)
+
+#define DM_GL_SWAPS(result, name, parameters, arguments) \
+    HOOK(result, name, parameters, arguments, false, \
+         __attribute__((cleanup(dm_gl_after_swap))) struct dm_gl_swap swap = \
+             dm_gl_before_swap((uintptr_t)drawable); \
+         return real arguments;)
+
+#include "layer/gl/loading/each_command.inc"

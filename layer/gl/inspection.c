@@ -1,8 +1,8 @@
 #include "layer/gl/inspection.h"
 
-#include "layer/gl/meter.h"
-#include "layer/gl/registry.h"
-#include "layer/gl/streams.h"
+#include "layer/gl/loading/thunks.h"
+#include "layer/gl/measure/meter.h"
+#include "layer/gl/measure/streams.h"
 
 static void report(const struct dm_gl_kind *kind, const struct dm_gl_inspection *inspection)
 {
@@ -33,13 +33,11 @@ static void report(const struct dm_gl_kind *kind, const struct dm_gl_inspection 
 
 DM_EXPORT dm_gl_inspect_function drawmeter_gl_inspect;
 
-bool drawmeter_gl_inspect(void *display, void *handle, const struct dm_gl_inspection *inspection)
+bool drawmeter_gl_inspect(const struct dm_gl_inspection *inspection)
 {
-    dm_gl_after_switch(display, handle, true);
+    DM_GL_ENTER();
     const struct dm_gl_context *context = dm_gl_context();
     if (context)
         report(context->kind, inspection);
-    dm_gl_after_switch(display, NULL, true);
-    dm_gl_destroyed(display, handle);
     return context;
 }

@@ -15,4 +15,4 @@ struct dm_gl_inspection {
 
 /* With an EGL context current. The Vulkan layer also takes this symbol as the sign that the library is
  * loaded. */
-typedef bool dm_gl_inspect_function(void *display, void *handle, const struct dm_gl_inspection *inspection);
+typedef bool dm_gl_inspect_function(const struct dm_gl_inspection *inspection);

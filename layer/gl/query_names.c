@@ -8,6 +8,11 @@
 /* No driver hands this out, so it raises whatever an unknown name raises. */
 #define UNKNOWN_QUERY 0xfffffff0U
 
+bool dm_gl_names_a_query(GLenum identifier)
+{
+    return identifier == GL_QUERY || identifier == GL_QUERY_OBJECT_EXT;
+}
+
 GLuint dm_gl_real_query(GLuint name)
 {
     if (!dm_gl_current || !name)
@@ -109,6 +114,17 @@ void dm_gl_BeginQuery(glBeginQuery_function real, GLenum target, GLuint name)
 void dm_gl_BeginQueryIndexed(glBeginQueryIndexed_function real, GLenum target, GLuint index, GLuint name)
 {
     real(target, index, query_to_begin(name));
+}
+
+void dm_gl_BeginOcclusionQuery(glBeginOcclusionQueryNV_function real, GLuint name)
+{
+    real(query_to_begin(name));
+}
+
+void dm_gl_EndOcclusionQuery(glEndOcclusionQueryNV_function real)
+{
+    give_way();
+    real();
 }
 
 void dm_gl_QueryCounter(glQueryCounter_function real, GLuint name, GLenum target)

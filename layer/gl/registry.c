@@ -1,8 +1,9 @@
 #include "layer/gl/registry.h"
 
-#include "layer/gl/amd.h"
-#include "layer/gl/capture.h"
-#include "layer/gl/intel.h"
+#include "layer/gl/capture/capture.h"
+#include "layer/gl/extensions/amd.h"
+#include "layer/gl/extensions/intel.h"
+#include "layer/gl/lists.h"
 
 static struct dm_gl_context *contexts;
 
@@ -13,10 +14,12 @@ static void free_context(struct dm_gl_context *context)
     dm_gl_capture_forget(context);
     dm_gl_intel_forget(context);
     dm_gl_amd_forget(context);
+    dm_gl_lists_forget(context);
     dm_map_finish(&context->real_names, NULL);
     dm_map_finish(&context->application_names, NULL);
     free(context->extensions);
     free(context);
+    dm_gl_context_count--;
 }
 
 /* With the lock held. */
@@ -24,6 +27,7 @@ static void sweep(void)
 {
     for (struct dm_gl_context **link = &contexts; *link;) {
         struct dm_gl_context *context = *link;
+        context->is_destroyed |= !dm_gl_library_is_known(context->library);
         if (context->is_destroyed && !context->is_current) {
             *link = context->next;
             free_context(context);
@@ -39,26 +43,32 @@ void dm_gl_before_switch(void *handle)
         dm_gl_capture_drain(dm_gl_current);
 }
 
-static struct dm_gl_context *find_or_add(void *display, void *handle, bool is_egl)
+static struct dm_gl_context *find_or_add(const struct dm_gl_binding *binding, dm_gl_library library)
 {
     struct dm_gl_context *context = contexts;
-    while (context && (context->handle != handle || (context->is_destroyed && context != dm_gl_current)))
+    while (context && (context->handle != binding->handle || !dm_gl_library_is_known(context->library) ||
+                       (context->is_destroyed && context != dm_gl_current)))
         context = context->next;
     if (!context && (context = calloc(1, sizeof(*context)))) {
-        *context =
-            (struct dm_gl_context){.next = contexts, .display = display, .handle = handle, .is_egl = is_egl};
+        context->next = contexts;
+        context->display = binding->display;
+        context->handle = binding->handle;
+        context->is_egl = binding->is_egl;
+        context->library = library;
         contexts = context;
+        dm_gl_context_count++;
     }
     return context;
 }
 
-void dm_gl_after_switch(void *display, void *handle, bool is_egl)
+void dm_gl_after_switch(struct dm_gl_binding binding)
 {
     /* Releasing one API's context leaves the other's alone. */
-    if (!handle && dm_gl_current && dm_gl_current->is_egl != is_egl)
+    if (!binding.handle && dm_gl_current && dm_gl_current->is_egl != binding.is_egl)
         return;
+    dm_gl_library library = binding.handle ? dm_gl_library_of(binding.make_current, binding.is_egl) : 0;
     dm_lock(&dm_process_lock, DM_LOCK_PROCESS);
-    struct dm_gl_context *context = handle ? find_or_add(display, handle, is_egl) : NULL;
+    struct dm_gl_context *context = library ? find_or_add(&binding, library) : NULL;
     if (dm_gl_current)
         dm_gl_current->is_current = false;
     if (context)
@@ -69,12 +79,14 @@ void dm_gl_after_switch(void *display, void *handle, bool is_egl)
 
     dm_gl_watched = NULL;
     if (context) {
+        context->drawable = binding.drawable;
         context->is_captured = dm_gl_capture_is_wanted();
         dm_gl_update_watch(context);
     }
 }
 
-void dm_gl_destroyed(void *display, void *handle)
+/* A NULL handle stands for all of the display's. */
+static void forget(void *display, void *handle)
 {
     if (dm_gl_current && (handle ? dm_gl_current->handle == handle : dm_gl_current->display == display))
         dm_gl_capture_drain(dm_gl_current);
@@ -83,4 +95,25 @@ void dm_gl_destroyed(void *display, void *handle)
         context->is_destroyed |= handle ? context->handle == handle : context->display == display;
     sweep();
     dm_unlock(&dm_process_lock, DM_LOCK_PROCESS);
+}
+
+void *dm_gl_doomed(void *display, void *handle)
+{
+    if (handle)
+        forget(display, handle);
+    return handle;
+}
+
+unsigned dm_gl_ReleaseThread(eglReleaseThread_function real)
+{
+    if (dm_gl_current && dm_gl_current->is_egl)
+        dm_gl_before_switch(NULL);
+    dm_gl_after_switch((struct dm_gl_binding){.is_egl = true});
+    return real();
+}
+
+unsigned dm_gl_Terminate(eglTerminate_function real, void *display)
+{
+    forget(display, NULL);
+    return real(display);
 }

@@ -1,10 +1,23 @@
 /* The process's contexts, and which one is current on this thread. */
 #pragma once
 
-#include <stdbool.h>
+#include "layer/gl/loading/functions.h"
 
-/* Around a call that may change the thread's context. `handle` is NULL for none. */
+struct dm_gl_binding {
+    void *display, *handle; /* `handle` is NULL for none. */
+    uintptr_t drawable;
+    dm_function make_current; /* The library's. */
+    bool is_egl;
+};
+
+/* Around a call that may change the thread's context. */
 void dm_gl_before_switch(void *handle);
-void dm_gl_after_switch(void *display, void *handle, bool is_egl);
-/* A NULL handle stands for all of the display's. One that is current goes when it is released. */
-void dm_gl_destroyed(void *display, void *handle);
+void dm_gl_after_switch(struct dm_gl_binding binding);
+/*
+ * Forgets a context before the driver destroys it, since another thread may be given its handle at once. One
+ * that is current goes when it is released. Returns `handle`.
+ */
+void *dm_gl_doomed(void *display, void *handle);
+
+unsigned dm_gl_ReleaseThread(eglReleaseThread_function real);
+unsigned dm_gl_Terminate(eglTerminate_function real, void *display);

@@ -1,8 +1,8 @@
 /* The state that we add to: the error, the extension lists and a few limits. */
 #include <string.h>
 
-#include "layer/gl/capabilities.h"
 #include "layer/gl/handlers.h"
+#include "layer/gl/measure/capabilities.h"
 
 #define GL_GPU_DISJOINT_EXT 0x8fbb
 
@@ -94,11 +94,17 @@ void dm_gl_GetIntegerv(glGetIntegerv_function real, GLenum name, GLint *value)
         real(name, value);
 }
 
-void dm_gl_GetInteger64v(glGetInteger64v_function real, GLenum name, GLint64 *value)
-{
-    GLint narrow;
-    if (value && answer(name, &narrow))
-        *value = narrow;
-    else
-        real(name, value);
-}
+#define GET_CONVERTED(command, type, conversion) \
+    void dm_gl_##command(gl##command##_function real, GLenum name, type *value) \
+    { \
+        GLint integer; \
+        if (value && answer(name, &integer)) \
+            *value = conversion integer; \
+        else \
+            real(name, value); \
+    }
+
+GET_CONVERTED(GetInteger64v, GLint64, (GLint64))
+GET_CONVERTED(GetBooleanv, GLboolean, !!)
+GET_CONVERTED(GetFloatv, GLfloat, (GLfloat))
+GET_CONVERTED(GetDoublev, GLdouble, (GLdouble))

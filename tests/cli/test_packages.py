@@ -20,7 +20,7 @@ LLVMPIPE_32 = {**STACK_32, "LIBGL_DRIVERS_PATH": I386 / "usr/lib/i386-linux-gnu/
 CUBE, CUBE_32 = ["vkcube"], [LINKER_32, I386 / "usr/bin/vkcube"]
 ENTRY_POINTS = {
     "libVkLayer_DRAWMETER_perf.so": "vkNegotiateLoaderLayerInterfaceVersion",
-    "libdrawmeter_gl.so": r"e?gl[A-Z]\w+|dlsym|drawmeter_gl_inspect",
+    "libdrawmeter_gl.so": r"__gmon_start__|drawmeter_gl_inspect",
 }
 
 

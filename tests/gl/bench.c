@@ -1,5 +1,5 @@
 /*
- * An idle draw call through our export, beside the same call straight to the GL library. Both sides take
+ * An idle draw call through our hook, beside the same call straight to the GL library. Both sides take
  * turns in one process, and each reports the least thread CPU time of its rounds.
  */
 #include <dlfcn.h>
@@ -31,10 +31,11 @@ int main(int argc, char **argv)
         return argc > 1 || execl("/proc/self/exe", argv[0], "preloaded", NULL);
     }
     struct gl_app app = gl_start(CORE);
-    void *(*plain_dlsym)(void *, const char *) =
-        (void *(*)(void *, const char *))dlsym(dlopen("libc.so.6", RTLD_LAZY), "dlsym");
-    void *sides[] = {plain_dlsym(dlopen("libGL.so.1", RTLD_LAZY), "glDrawArrays"),
-                     (void *)eglGetProcAddress("glDrawArrays")};
+    /* GLVND's own look-up, which we do not hook, gives what eglGetProcAddress would without us. */
+    void *(*dispatch_stub)(const char *) =
+        (void *(*)(const char *))dlsym(dlopen("libGLdispatch.so.0", RTLD_LAZY), "__glDispatchGetProcAddress");
+    assert_non_null(dispatch_stub);
+    void *sides[] = {dispatch_stub("glDrawArrays"), (void *)eglGetProcAddress("glDrawArrays")};
     double least[] = {INFINITY, INFINITY};
     assert_ptr_not_equal(sides[0], sides[1]);
     for (int turn = 0; turn < 2 * ROUNDS; turn++)

@@ -1,5 +1,4 @@
 /* Counters in GL, and the state that must stay the application's. */
-#include <dlfcn.h>
 #include <pthread.h>
 
 #include "tests/gl/gl_app.h"
@@ -185,24 +184,6 @@ static void both_lists_have_both_extensions_once(void **state)
     gl_stop(&app);
 }
 
-static void every_way_of_finding_a_function_reaches_us(void **state)
-{
-    void *gl = dlopen("libGL.so.1", RTLD_LAZY);
-    void *(*glx_look_up)(const char *) = (void *(*)(const char *))dlsym(gl, "glXGetProcAddressARB");
-    void *found[] = {dlsym(gl, "glDrawArrays"), dlsym(RTLD_DEFAULT, "glDrawArrays"),
-                     glx_look_up("glDrawArrays"), (void *)eglGetProcAddress("glDrawArrays"),
-                     glx_look_up("glBeginPerfMonitorAMD")};
-    for (size_t i = 0; i < DM_COUNT_OF(found); i++) {
-        Dl_info library;
-        assert_true(dladdr(found[i], &library));
-        assert_contains(library.dli_fname, "libdrawmeter_gl");
-    }
-    assert_null(dlsym(gl, "glNoSuchFunction"));
-    /* Only a search that starts after this program, not after our library, finds our dlsym. */
-    assert_ptr_equal(dlsym(RTLD_NEXT, "drawmeter_gl_inspect"), dlsym(RTLD_DEFAULT, "drawmeter_gl_inspect"));
-    assert_non_null(dlsym(RTLD_NEXT, "drawmeter_gl_inspect"));
-}
-
 static void *measure_and_abandon(void *columns)
 {
     for (int round = 0; round < 3; round++) {
@@ -256,7 +237,6 @@ int main(void)
         cmocka_unit_test(bindings_and_errors_are_left_as_they_were),
         cmocka_unit_test(immediate_mode_and_display_lists_are_counted),
         cmocka_unit_test(both_lists_have_both_extensions_once),
-        cmocka_unit_test(every_way_of_finding_a_function_reaches_us),
         cmocka_unit_test(threads_destroy_contexts_at_any_moment),
         cmocka_unit_test(a_range_survives_a_switch_of_context),
     };

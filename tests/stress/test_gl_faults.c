@@ -29,8 +29,19 @@ static void draw_quads(void)
         gl_draw(columns);
 }
 
+/* A context that the library had no memory for is the driver's alone. */
+static bool has_our_extensions(void)
+{
+    GLint count = 0;
+    glGetIntegerv(GL_NUM_EXTENSIONS, &count);
+    return !strcmp((const char *)glGetStringi(GL_EXTENSIONS, (GLuint)count - 1),
+                   "GL_AMD_performance_monitor");
+}
+
 static bool begin_intel(struct gl_query *query)
 {
+    if (!has_our_extensions())
+        return false;
     glGetPerfQueryIdByNameINTEL((char[]){"Drawmeter"}, &query->type);
     if (has_failed() || !query->type)
         return false;
@@ -67,6 +78,8 @@ static GLuint amd_counter(const char *id)
 
 static bool begin_amd(GLuint *monitor)
 {
+    if (!has_our_extensions())
+        return false;
     glGenPerfMonitorsAMD(1, monitor);
     if (has_failed() || !*monitor)
         return false;
