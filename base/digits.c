@@ -6,42 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/array.h"
-
-#define TEN_POWERS(first) \
-    (first), (first)*10, (first)*100, (first)*1000, (first)*10000, (first)*100000, (first)*1000000, \
-        (first)*10000000, (first)*100000000, (first)*1000000000
-static const uint64_t powers_of_10[] = {TEN_POWERS(UINT64_C(1)), TEN_POWERS(UINT64_C(10000000000))};
-
-size_t dm_format_integer(char *text, uint64_t integer)
-{
-    static const char pairs[] = "00010203040506070809101112131415161718192021222324"
-                                "25262728293031323334353637383940414243444546474849"
-                                "50515253545556575859606162636465666768697071727374"
-                                "75767778798081828384858687888990919293949596979899";
-    /* 1233 / 4096 is just under the logarithm of 2. */
-    size_t length = (size_t)(64 - __builtin_clzll(integer | 1)) * 1233 >> 12;
-    length += (integer | 1) >= powers_of_10[length];
-    char *end = text + length;
-    *end = '\0';
-    for (; integer >= 10000; integer /= 10000) {
-        uint32_t group = (uint32_t)(integer % 10000);
-        end -= 4;
-        memcpy(end, pairs + (size_t)(group / 100) * 2, 2);
-        memcpy(end + 2, pairs + (size_t)(group % 100) * 2, 2);
-    }
-    uint32_t rest = (uint32_t)integer;
-    if (rest >= 100) {
-        memcpy(end - 2, pairs + (size_t)(rest % 100) * 2, 2);
-        rest /= 100;
-    }
-    if (rest >= 10)
-        memcpy(text, pairs + (size_t)rest * 2, 2);
-    else
-        *text = (char)('0' + rest);
-    return length;
-}
-
 static bool reads_back(struct dm_decimal decimal, double real)
 {
     char text[48];
@@ -72,22 +36,22 @@ static struct dm_decimal search_with_printf(double real)
 }
 
 #ifdef __SIZEOF_INT128__
-/* The integers that read back as the number, in units of 10^dropped. */
-struct interval {
-    uint64_t lowest, highest;
-    int dropped;
-};
+#define FIVE_POWERS(first) \
+    (first), (first)*5, (first)*25, (first)*125, (first)*625, (first)*3125, (first)*15625
+static const uint64_t powers_of_5[] = {FIVE_POWERS(UINT64_C(1)), FIVE_POWERS(UINT64_C(78125)),
+                                       FIVE_POWERS(UINT64_C(6103515625)),
+                                       FIVE_POWERS(UINT64_C(476837158203125))};
 
-static DM_ALWAYS_INLINE bool drop_digits(struct interval *interval, int count)
+static DM_ALWAYS_INLINE void drop_zeros(struct dm_decimal *decimal, uint64_t power, int count)
 {
-    uint64_t power = powers_of_10[count], lowest = (interval->lowest + power - 1) / power;
-    if (lowest > interval->highest / power)
-        return false;
-    *interval = (struct interval){lowest, interval->highest / power, interval->dropped + count};
-    return true;
+    if (decimal->digits % power == 0)
+        *decimal = (struct dm_decimal){decimal->digits / power, decimal->exponent + count};
 }
 
-/* Scales the number, and the midpoints to its neighbours, to 18 or 19 digits. In this range that is exact. */
+/*
+ * Scales the number until what reads back as it is a stretch from 1 to 10 wide. A multiple of 10 there is the
+ * only one, and so the shortest; without one, the nearest integer is. In this range the products are exact.
+ */
 static struct dm_decimal search_exactly(double real)
 {
     __extension__ typedef unsigned __int128 wide;
@@ -95,33 +59,30 @@ static struct dm_decimal search_exactly(double real)
     uint64_t bits;
     memcpy(&bits, &real, sizeof(bits));
     uint64_t mantissa = (bits % leading_bit) | leading_bit;
-    int power_of_2 = (int)(bits >> 52) - 1023;
-    /* 78913 / 2^18 is the logarithm of 2, near enough. */
-    int scale = 17 - ((power_of_2 * 78913 + (16 << 18)) >> 18) + 16, shift = 54 - power_of_2 - scale;
-    int first = DM_MIN(scale, 19);
-    uint64_t fives = (powers_of_10[first] >> first) * (powers_of_10[scale - first] >> (scale - first));
+    int power_of_2 = (int)(bits >> 52) - 1075;
+    /* Below a power of 2 the neighbour is half as far. The constants are log10(2) and log10(4/3), times 2^22.
+     */
+    bool is_lopsided = mantissa == leading_bit;
+    int scale = 32 - ((power_of_2 * 1262611 - is_lopsided * 524031 + (32 << 22)) >> 22);
+    int shift = (2 - power_of_2 - scale) & 63;
 
+    uint64_t fives = powers_of_5[scale], is_odd = mantissa % 2;
     wide value = (wide)(4 * mantissa) * fives;
-    wide low = value - (mantissa == leading_bit ? fives : (wide)fives * 2), high = value + (wide)fives * 2;
-    /* A midpoint reads as its even neighbour. */
-    unsigned is_odd = mantissa % 2;
-    struct interval interval = {(uint64_t)((low - 1 + is_odd) >> shift) + 1,
-                                (uint64_t)((high - is_odd) >> shift), 0};
-    if (drop_digits(&interval, 8))
-        drop_digits(&interval, 8);
-    drop_digits(&interval, 4);
-    drop_digits(&interval, 2);
-    drop_digits(&interval, 1);
-
-    uint64_t digits = interval.lowest;
-    if (interval.lowest < interval.highest) {
-        uint64_t whole = (uint64_t)(value >> shift), power = powers_of_10[interval.dropped];
-        bool is_exact = (wide)whole << shift == value;
-        digits = whole / power;
-        digits += whole % power + (!is_exact || digits % 2) > power / 2;
-        digits = DM_MIN(DM_MAX(digits, interval.lowest), interval.highest);
+    /* The ends are the midpoints to the neighbours, each of which reads as the even one. */
+    uint64_t lowest = (uint64_t)((value - ((is_lopsided ? fives : 2 * fives) + 1 - is_odd)) >> shift) + 1;
+    uint64_t highest = (uint64_t)((value + (2 * fives - is_odd)) >> shift);
+    uint64_t half = (UINT64_C(1) << shift) / 2, is_floor_odd = (uint64_t)(value >> shift) % 2;
+    uint64_t nearest = DM_MAX((uint64_t)((value + (half - 1 + is_floor_odd)) >> shift), lowest);
+    /* Either is as likely, so a branch would be mispredicted. */
+    uint64_t has_tens = highest / 10 * 10 >= lowest;
+    struct dm_decimal decimal = {nearest + ((highest / 10 - nearest) & -has_tens), (int)has_tens - scale};
+    if (decimal.digits % 10 == 0) {
+        drop_zeros(&decimal, 100000000, 8);
+        drop_zeros(&decimal, 10000, 4);
+        drop_zeros(&decimal, 100, 2);
+        drop_zeros(&decimal, 10, 1);
     }
-    return (struct dm_decimal){digits, interval.dropped - scale};
+    return decimal;
 }
 #endif
 

@@ -13,7 +13,8 @@
 static char *format_decimal(char *out, struct dm_decimal decimal)
 {
     /* The digits go one place to the right, and those before the point then move back. */
-    int length = (int)dm_format_integer(out + 1, decimal.digits), whole = length + decimal.exponent;
+    int length = (int)(dm_put_integer(out + 1, decimal.digits) - (out + 1)),
+        whole = length + decimal.exponent;
     bool has_exponent = whole < -3 || whole > 16;
     if (whole <= 0 && !has_exponent) {
         memmove(out + 2 - whole, out + 1, (size_t)length);
@@ -28,19 +29,40 @@ static char *format_decimal(char *out, struct dm_decimal decimal)
     return has_exponent ? out + sprintf(out, "e%+03d", whole - 1) : out;
 }
 
+#define TEN_POWERS(first) \
+    (first), (first)*10, (first)*100, (first)*1000, (first)*10000, (first)*100000, (first)*1000000, \
+        (first)*10000000, (first)*100000000
+static const uint64_t powers_of_10[] = {1, TEN_POWERS(UINT64_C(10)), TEN_POWERS(UINT64_C(10000000000))};
+
+/* Quicker, since no digit moves. A 1 before the fraction keeps its leading zeros, and becomes the point. */
+static char *format_fraction(char *out, uint64_t whole, struct dm_decimal decimal)
+{
+    uint64_t power = powers_of_10[-decimal.exponent];
+    char *point = dm_put_integer(out, whole),
+         *end = dm_put_integer(point, decimal.digits - whole * power + power);
+    *point = '.';
+    return end;
+}
+
+static char *format_real(char *out, double real)
+{
+    double size = fabs(real);
+    if (isnan(real))
+        return stpcpy(out, "nan");
+    *out = '-';
+    out += signbit(real) != 0;
+    if (size < 1e15 && size == (double)(int64_t)size)
+        return dm_put_integer(out, (uint64_t)(int64_t)size);
+    if (isinf(size))
+        return stpcpy(out, "inf");
+    struct dm_decimal decimal = dm_shortest_decimal(size);
+    bool is_usual = size >= 1e-4 && size < 1e15 && -decimal.exponent < (int)DM_COUNT_OF(powers_of_10);
+    return is_usual ? format_fraction(out, (uint64_t)(int64_t)size, decimal) : format_decimal(out, decimal);
+}
+
 size_t dm_format_value(char text[DM_NUMBER_SIZE], enum dm_type type, union dm_value value)
 {
-    if (type == DM_TYPE_UINT64)
-        return dm_format_integer(text, value.integer);
-    if (isnan(value.real))
-        return (size_t)(stpcpy(text, "nan") - text);
-    double size = fabs(value.real);
-    *text = '-';
-    char *end = text + (signbit(value.real) != 0);
-    if (size < 1e15 && size == (double)(int64_t)size)
-        end += dm_format_integer(end, (uint64_t)(int64_t)size);
-    else
-        end = isinf(size) ? stpcpy(end, "inf") : format_decimal(end, dm_shortest_decimal(size));
+    char *end = type == DM_TYPE_UINT64 ? dm_put_integer(text, value.integer) : format_real(text, value.real);
     *end = '\0';
     return (size_t)(end - text);
 }

@@ -123,7 +123,7 @@ static DM_ALWAYS_INLINE char *put_absent(char *end, bool is_json)
 static DM_ALWAYS_INLINE char *put_integer(char *end, uint64_t integer)
 {
     if (integer >= 10)
-        return end + dm_format_integer(end, integer);
+        return dm_put_integer(end, integer);
     *end = (char)('0' + integer);
     return end + 1;
 }
@@ -165,6 +165,10 @@ void dm_table_text(struct dm_table *table, const char *text)
 
 void dm_table_string(struct dm_table *table, uint32_t string)
 {
+    if (!string && !table->is_json) {
+        dm_table_absent(table);
+        return;
+    }
     __typeof__(table->remembered[0]) *slot = &table->remembered[string % REMEMBERED_STRINGS];
     if (DM_UNLIKELY(!slot->encoded.bytes || slot->string != string)) {
         free(slot->encoded.bytes);
