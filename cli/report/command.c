@@ -1,9 +1,10 @@
 #include "cli/analysis/options.h"
+#include "cli/page/page.h"
 #include "cli/report/compiler.h"
 #include "cli/report/findings.h"
+#include "cli/report/focus.h"
 #include "cli/report/hot_spots.h"
 #include "cli/report/inspected.h"
-#include "cli/report/page.h"
 
 enum {
     DEFAULT_TOP = 10
@@ -17,7 +18,6 @@ struct run {
     enum dm_format format;
     struct dm_foci foci;
     struct dm_findings *findings;
-    struct dm_page *page;
 };
 
 static void visit_hot_spot(void *context, const struct dm_capture_hot_spot *spot)
@@ -30,8 +30,6 @@ static void visit_record(void *context, const struct dm_capture_record *record, 
     struct run *run = context;
     dm_findings_visit(run->findings, record, work);
     dm_foci_visit(&run->foci, &run->report.profile, record);
-    if (run->page)
-        dm_page_visit(run->page, record, work);
 }
 
 static void visit_entries(void *context, const struct dm_entries *entries)
@@ -72,19 +70,14 @@ static bool write_report(struct run *run, const char *page_path, struct dm_error
 {
     struct dm_report *report = &run->report;
     dm_foci_init(&run->foci, &report->profile);
-    if (page_path) {
-        run->page = dm_page_create(page_path, &report->profile, &run->foci, error);
-        if (!run->page)
-            return false;
-    }
     run->findings = dm_findings_create(&report->profile);
     dm_profile_gather(&report->profile);
 
     report->document = dm_document_create();
     add_sections(run);
     dm_findings_destroy(run->findings);
-    if (run->page)
-        return dm_page_close(run->page, report, error);
+    if (page_path)
+        return dm_page_write(page_path, &report->profile, report->document, error);
     dm_document_write(report->document, run->format);
     return true;
 }

@@ -1,0 +1,20 @@
+# The page's files become one, which page.c writes in two halves, around the data. The modules are joined into one,
+# without their imports, so each comes after those whose values it needs on loading.
+set(modules data words dom canvas view inspected rows choice filter columns table chart lanes timeline picture shaders
+    details sections main)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page.css page.html)
+set(script "")
+foreach(module ${modules})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS script/${module}.js)
+    file(READ script/${module}.js text)
+    string(APPEND script "\n${text}")
+endforeach()
+string(REGEX REPLACE "\nimport {[^}]*} from \"[^\"]*\";" "" script "${script}")
+string(REPLACE "\nexport " "\n" script "${script}")
+file(READ page.css style)
+file(READ page.html page)
+string(REPLACE "/* page.css */" "${style}" page "${page}")
+string(REPLACE "/* script */" "${script}" page "${page}")
+string(HEX "${page}" bytes)
+string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/report_page.inc CONTENT "${bytes}\n")
