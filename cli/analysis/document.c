@@ -68,9 +68,9 @@ void dm_cell(json_t *document, const char *format, ...)
     append(last(json_object_get(last(document), "values")), json_null());
 }
 
-/* Of the latest cell. */
-static void set_value(json_t *document, double value)
+void dm_words_cell(json_t *document, double value, struct dm_words words)
 {
+    dm_cell(document, "%s", words.text);
     json_t *values = last(json_object_get(last(document), "values"));
     bool is_whole = value == floor(value) && fabs(value) < 0x1p53;
     if (isfinite(value))
@@ -80,20 +80,17 @@ static void set_value(json_t *document, double value)
 
 void dm_share_cell(json_t *document, double part, double whole)
 {
-    dm_cell(document, "%s", dm_share(part, whole).text);
-    set_value(document, part / whole);
+    dm_words_cell(document, part / whole, dm_share(part, whole));
 }
 
 void dm_number_cell(json_t *document, uint32_t number)
 {
-    dm_cell(document, "%u", number);
-    set_value(document, number);
+    dm_words_cell(document, number, dm_words("%u", number));
 }
 
 void dm_quantity_cell(json_t *document, double value, enum dm_unit unit)
 {
-    dm_cell(document, "%s", dm_quantity(value, unit).text);
-    set_value(document, value);
+    dm_words_cell(document, value, dm_quantity(value, unit));
 }
 
 void dm_heading(json_t *document, const char *cells)

@@ -19,6 +19,8 @@ void dm_section(json_t *document, const char *format, ...) DM_PRINTF(2);
 void dm_line(json_t *document, const char *format, ...) DM_PRINTF(2);
 void dm_row(json_t *document);
 void dm_cell(json_t *document, const char *format, ...) DM_PRINTF(2);
+/* A figure, with its exact value for JSON. */
+void dm_words_cell(json_t *document, double value, struct dm_words words);
 void dm_quantity_cell(json_t *document, double value, enum dm_unit unit);
 /* Cells, which "|" separates. */
 void dm_cells(json_t *document, const char *cells);

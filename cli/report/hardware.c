@@ -128,15 +128,17 @@ static void say_throttling(struct dm_report *report, const struct dm_sensor *thr
     dm_link_line(report->document, json_pack("{sI}", "frame", (json_int_t)throttled->first_nonzero));
 }
 
-static enum dm_unit unit_of(const char *id)
+static void add_reading(json_t *document, const char *id, double value)
 {
     if (strstr(id, "clock"))
-        return DM_UNIT_HERTZ;
-    if (strstr(id, "power"))
-        return DM_UNIT_WATTS;
-    if (strstr(id, "temperature"))
-        return DM_UNIT_KELVIN;
-    return strstr(id, "memory") ? DM_UNIT_BYTES : DM_UNIT_COUNT;
+        dm_words_cell(document, value,
+                      value < 1e9 ? dm_words("%.0f MHz", value / 1e6) : dm_words("%.2f GHz", value / 1e9));
+    else if (strstr(id, "power"))
+        dm_words_cell(document, value, dm_words("%.1f W", value));
+    else if (strstr(id, "temperature"))
+        dm_words_cell(document, value, dm_words("%.0f °C", value - 273.15));
+    else
+        dm_quantity_cell(document, value, strstr(id, "memory") ? DM_UNIT_BYTES : DM_UNIT_COUNT);
 }
 
 void dm_report_sensors(struct dm_report *report)
@@ -161,9 +163,9 @@ void dm_report_sensors(struct dm_report *report)
             continue;
         const char *id = dm_profile_text(profile, sensor->id);
         dm_row(document);
-        dm_quantity_cell(document, sensor->lowest, unit_of(id));
-        dm_quantity_cell(document, sensor->sum / (double)sensor->count, unit_of(id));
-        dm_quantity_cell(document, sensor->highest, unit_of(id));
+        add_reading(document, id, sensor->lowest);
+        add_reading(document, id, sensor->sum / (double)sensor->count);
+        add_reading(document, id, sensor->highest);
         dm_cell(document, "%s", id);
     }
 }

@@ -8,7 +8,8 @@
 static const double BUSY = 0.8;
 
 enum {
-    HITCH_FACTOR = 3
+    HITCH_FACTOR = 3,
+    RARE_FRACTION = 5, /* Stutters in more of the frames are part of the usual state. */
 };
 
 enum part {
@@ -54,13 +55,16 @@ static const char *verdict(const double share[PART_COUNT])
 /* Stutters have causes of their own, and a long one would outweigh all the other frames. */
 static void find_shares(const struct dm_profile *profile, double share[PART_COUNT])
 {
+    bool are_rare = RARE_FRACTION * profile->stutters.all.count <= profile->frames.kept.count;
     for (int part = 0; part < PART_COUNT; part++) {
         share[part] = 0;
         DM_EACH (frame, &profile->frames.kept)
             share[part] += time_of(frame, part);
-        DM_EACH (stutter, &profile->stutters.all)
+        for (uint32_t i = 0; are_rare && i < profile->stutters.all.count; i++) {
+            const struct dm_stutter *stutter = &profile->stutters.all.items[i];
             share[part] += time_of(stutter->neighbour->frame, part) -
                            time_of(part == GPU ? stutter->busiest->frame : stutter->own->frame, part);
+        }
     }
     for (int part = PART_COUNT; part--;)
         share[part] = fmin(1, fmax(0, share[part] / share[FRAME]));

@@ -7,7 +7,8 @@
 #include "cli/text.h"
 
 enum {
-    HEADING_LINES = 4,
+    PLACE_WIDTH = 11,
+    DRAW_WIDTH = 8 + 1 + 8 + 1 + DM_TREND_LENGTH + 1 + PLACE_WIDTH + 1, /* The columns of single draws. */
     NUMBER_WIDTH = 9,
     LEAST_NAME_WIDTH = 30
 };
@@ -20,7 +21,40 @@ static void print_line(const struct dm_screen *screen, const char *text)
     printf("%s%s", shown, screen->line_end);
 }
 
-static void print_summary(const struct dm_screen *screen, struct dm_recent *recent)
+/* These two return how many lines they printed. */
+static unsigned print_events(const struct dm_screen *screen, const struct dm_top_window *window)
+{
+    char line[1024], *end = line;
+    for (int kind = 0; kind < DM_EVENT_KIND_COUNT; kind++) {
+        const struct dm_event_sum *sum = &window->events[kind];
+        if (sum->calls)
+            end += sprintf(end, "%s%s %.12s (%.12s)", end == line ? "In these frames: " : ", ",
+                           dm_events_noun(kind), dm_quantity(sum->time, DM_UNIT_NANOSECONDS).text,
+                           dm_quantity((double)sum->calls, DM_UNIT_COUNT).text);
+    }
+    if (end > line)
+        print_line(screen, line);
+    return end > line;
+}
+
+static unsigned print_missing(const struct dm_screen *screen, const struct dm_recent *recent,
+                              const struct dm_top_window *window)
+{
+    const struct dm_capture_gap *gap = &recent->latest_gap;
+    const struct dm_reader *reader = recent->profile.reader;
+    bool has_gap = gap->count && gap->frame >= window->first;
+    if (!has_gap && !window->partial_frames)
+        return 0;
+    char line[512];
+    snprintf(line, sizeof(line), "Missing, so figures are too low: %.100s%s%.300s",
+             has_gap && gap->counters ? dm_reader_text(reader, gap->counters) : "some work",
+             has_gap ? ": " : "", has_gap ? dm_reader_text(reader, gap->reason) : "");
+    print_line(screen, line);
+    return 1;
+}
+
+/* Returns how many lines it printed. */
+static unsigned print_summary(const struct dm_screen *screen, struct dm_recent *recent)
 {
     const struct dm_top_window *window = dm_recent_window(recent);
     char line[512], gpu[128] = "";
@@ -29,7 +63,7 @@ static void print_summary(const struct dm_screen *screen, struct dm_recent *rece
     print_line(screen, line);
     if (!window->frames) {
         print_line(screen, "No whole frame has been captured.");
-        return;
+        return 2 + print_missing(screen, recent, window);
     }
     double time = (double)window->time / window->frames;
     if (window->gpu_time)
@@ -39,7 +73,10 @@ static void print_summary(const struct dm_screen *screen, struct dm_recent *rece
              dm_quantity(1e9 / time, DM_UNIT_COUNT).text, dm_quantity(time, DM_UNIT_NANOSECONDS).text,
              dm_quantity((double)window->slowest, DM_UNIT_NANOSECONDS).text, gpu);
     print_line(screen, line);
+    unsigned lines = 3 + print_events(screen, window);
+    lines += print_missing(screen, recent, window);
     print_line(screen, "");
+    return lines;
 }
 
 static const char *column_id(const struct dm_recent *recent, uint32_t column)
@@ -69,17 +106,39 @@ static void print_name(const struct dm_recent *recent, const struct dm_work_key 
     }
     char text[1024], shown[DM_TEXT_SIZE];
     bool has_place = place && place != key->name;
-    snprintf(text, sizeof(text), "%.400s%s%.200s%s%.*s",
+    struct dm_words arguments =
+        key->instances > 1 ? dm_words("(%u x %u)", key->count, key->instances) : dm_words("(%u)", key->count);
+    snprintf(text, sizeof(text), "%.400s%s%.200s%s%s%.*s",
              has_place ? dm_reader_text(recent->profile.reader, place) : "", has_place ? " " : "",
-             strncmp(name, "vkCmd", 5) ? name : name + 5, *pipeline ? " " : "", length, pipeline);
+             strncmp(name, "vkCmd", 5) ? name : name + 5, key->count ? arguments.text : "",
+             *pipeline ? " " : "", length, pipeline);
     fputs(dm_text_fit(shown, text, width), stdout);
+}
+
+/* Beside a name and one counter. */
+static bool shows_draws(const struct dm_screen *screen, const struct dm_recent *recent)
+{
+    return recent->has_arguments && recent->profile.time_column >= 0 &&
+           screen->width > LEAST_NAME_WIDTH + 2 * (NUMBER_WIDTH + 1) + DRAW_WIDTH;
+}
+
+static void print_draw(const struct dm_recent *recent, const struct dm_work *work)
+{
+    bool is_whole = !(work->status & DM_STATUS_INCOMPLETE);
+    double per_fragment = is_whole ? dm_work_time_per_fragment(&recent->profile, work) : NAN;
+    double per_vertex = is_whole ? dm_work_time_per_vertex(&recent->profile, work) : NAN;
+    char shown[DM_TEXT_SIZE];
+    printf(" %8s %8s %s %*s", dm_quantity(per_fragment, DM_UNIT_NANOSECONDS).text,
+           dm_quantity(per_vertex, DM_UNIT_NANOSECONDS).text,
+           dm_text_fit(shown, dm_recent_trend(recent, &work->key).text, DM_TREND_LENGTH), PLACE_WIDTH,
+           dm_words("%u:%u", work->example.frame, work->example.position).text);
 }
 
 /* Columns that do not fit are left out: from the right, or from the left to reach the sorted one. */
 static int lay_out(const struct dm_screen *screen, const struct dm_recent *recent, uint32_t *first,
                    uint32_t *end)
 {
-    int name_width = (int)screen->width - NUMBER_WIDTH - 1;
+    int name_width = (int)screen->width - NUMBER_WIDTH - 1 - (shows_draws(screen, recent) ? DRAW_WIDTH : 0);
     for (*first = *end = 0; *end < recent->shown_count; ++*end) {
         int width = column_width(recent, *end) + 1;
         if (*end > screen->sorted_by && name_width - width < LEAST_NAME_WIDTH)
@@ -94,7 +153,7 @@ void dm_screen_print(const struct dm_screen *screen, struct dm_recent *recent)
 {
     const struct dm_profile *profile = &recent->profile;
     struct dm_top_window *window = dm_recent_window(recent);
-    print_summary(screen, recent);
+    unsigned heading_lines = print_summary(screen, recent) + 1;
     if (!window->frames)
         return;
 
@@ -108,6 +167,8 @@ void dm_screen_print(const struct dm_screen *screen, struct dm_recent *recent)
                  i == screen->sorted_by ? "*" : "", DM_TEXT_LIMIT, column_id(recent, i));
         printf(" %s", dm_text_fit(shown, text, (size_t)width));
     }
+    if (shows_draws(screen, recent))
+        printf(" %8s %8s %-*s %*s", "/frag", "/vertex", DM_TREND_LENGTH, "trend", PLACE_WIDTH, "show");
     fputs(screen->line_end, stdout);
 
     DM_EACH (work, &window->work.all) {
@@ -116,7 +177,7 @@ void dm_screen_print(const struct dm_screen *screen, struct dm_recent *recent)
         (*work)->cost = isnan(value) ? -1 : value;
     }
     dm_work_set_sort(&window->work);
-    for (uint32_t rank = 0; rank < window->work.all.count && rank + HEADING_LINES < screen->height; rank++) {
+    for (uint32_t rank = 0; rank < window->work.all.count && rank + heading_lines < screen->height; rank++) {
         const struct dm_work *work = window->work.all.items[rank];
         print_name(recent, &work->key, (size_t)name_width);
         printf(" %*s", NUMBER_WIDTH,
@@ -126,6 +187,8 @@ void dm_screen_print(const struct dm_screen *screen, struct dm_recent *recent)
             printf(" %*s", column_width(recent, i),
                    dm_quantity(dm_work_value(profile, work, column), profile->columns[column].unit).text);
         }
+        if (shows_draws(screen, recent))
+            print_draw(recent, work);
         fputs(screen->line_end, stdout);
     }
 }

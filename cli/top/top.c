@@ -158,7 +158,7 @@ static void follow(const char *path, struct dm_recent *recent, struct dm_screen 
 
 static void show(const char *path, struct dm_recent *recent, bool is_live)
 {
-    struct dm_screen screen = {.width = 120, .height = 44};
+    struct dm_screen screen = {.width = 140, .height = 44};
     if (is_live && dm_file_is_being_written(path))
         follow(path, recent, &screen);
     if (must_quit)

@@ -1,7 +1,9 @@
 """Captures whose reports follow from arithmetic, and a reader for the text of a report."""
 
+import json
 import re
 
+import harness
 from capture_files import COUNT, NANOSECONDS, RATIO, Capture
 
 MS = 1_000_000
@@ -58,3 +60,19 @@ def section(text, title):
         if part.startswith(title):
             return [re.split(r"\s{2,}", line.strip()) for line in part.splitlines()[1:]]
     raise AssertionError(f"no section {title!r} in\n{text}")
+
+
+class Reporting(harness.Test):
+    def capture(self, frames, **options):
+        return scene(self.directory / "a.dmc", frames, **options)
+
+    def report(self, frames, *arguments, **options):
+        return self.drawmeter("report", *arguments, self.capture(frames, **options)).stdout
+
+    def text_of(self, capture, *arguments):
+        """`capture` is what `scene` gives without a path. It may be reported only once."""
+        return self.drawmeter("report", *arguments, capture.save(self.directory / "a.dmc")).stdout
+
+    def sections_of(self, capture, *arguments):
+        document = json.loads(self.text_of(capture, "--format", "json", *arguments))
+        return {part["id"]: part for part in document["sections"]}

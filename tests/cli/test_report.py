@@ -2,7 +2,7 @@
 
 import harness
 from capture_files import COUNT, NANOSECONDS, RATIO, STORED, Capture
-from report_scenes import HOSTILE, MS, draw, scene, section
+from report_scenes import HOSTILE, MS, Reporting, draw, scene, section
 
 GAME = [
     draw("Shadows", 2 * MS, fragments=30_000, pass_name="shadow", pipeline="depth", shaders="vs=cc"),
@@ -10,14 +10,6 @@ GAME = [
     draw("Scene/Trees", 1 * MS, fragments=7_000, render_pass=2, pipeline="lit"),
     draw("Scene/Rocks", 4 * MS - 1000, fragments=9_000, render_pass=2, pipeline="lit"),
 ]
-
-
-class Reporting(harness.Test):
-    def capture(self, frames, **options):
-        return scene(self.directory / "a.dmc", frames, **options)
-
-    def report(self, frames, *arguments, **options):
-        return self.drawmeter("report", *arguments, self.capture(frames, **options)).stdout
 
 
 class Text(Reporting):
@@ -71,6 +63,83 @@ class Text(Reporting):
             times = {"duration": 20 * MS, "gpu": gpu * MS, "present": present * MS, "wait": wait * MS}
             text = self.report([GAME] * 3, timing=lambda _, times=times: times)
             self.assertRegex(section(text, "Frame time")[0][0], "^" + verdict)
+
+    def test_the_verdict_follows_the_cpu_time_of_the_frames_thread(self):
+        for verdict, times in [
+            ("CPU-bound: the GPU works for 30% of the time, and the CPU for 100%", {"cpu": 20 * MS}),
+            ("Limited by sleeping, as with a frame limiter", {"cpu": 3 * MS}),
+            ("Limited by sleeping", {"cpu": 11 * MS}),
+            ("Limited by presentation", {"cpu": 20 * MS, "present": 17 * MS}),
+        ]:
+            times = {"duration": 20 * MS, "gpu": 6 * MS, "thread": 7, **times}
+            text = self.report([GAME] * 3, timing=lambda _, times=times: times)
+            self.assertIn(verdict, section(text, "Summary")[0][0])
+            self.assertNotIn("has no events", text)
+        self.assertIn("has no events or threads, so it cannot tell", self.report([GAME] * 3, version=1))
+
+    def test_the_summary_comes_first_and_leads_to_evidence(self):
+        slow = {50: 40, 150: 60}
+        capture = scene(None, [GAME] * 201, timing=lambda n: {"duration": slow.get(n, 10) * MS})
+        sections = self.sections_of(capture)
+        self.assertEqual(list(sections)[:2], ["heading", "summary"])
+        lines, links = sections["summary"]["lines"], sections["summary"]["line_links"]
+        self.assertRegex(lines[0], "^GPU-bound")
+        self.assertEqual(lines[1], f"{200 / 2.08:.1f} frames a second, with 1% lows of 20.0.")
+        self.assertIn("2 stutters cost 80.0 ms: 2 from the program's own time (worst in frame 150)", lines[2])
+        self.assertEqual(len(lines), 7)
+        self.assertIn("Frame 150 took 60.0 ms instead of 10.0 ms", lines[4])
+        self.assertIn("40.0% of the GPU's time goes to Scene/Trees", lines[5])
+        self.assertEqual(links[4:6], [{"frame": 150}, sections["draws"]["links"][1]])
+        self.assertEqual(sections["draws"]["values"][1][1:3], [4 * MS, 2])
+
+    def test_a_late_outlier_is_no_first_use(self):
+        frames = [[draw("Late", (900 if n == 90 else 1) * MS)] for n in range(100)]
+        text = self.report(frames)
+        self.assertIn("One execution, 90:0, outweighs all the others of its row.", text)
+        self.assertNotIn("first use", text)
+        frames = [GAME] * 90 + [
+            [*GAME, draw("New", (900 if n == 0 else 1) * MS, shaders="vs=dd")] for n in range(9)
+        ]
+        self.assertIn(
+            "90:4, outweighs all the others of its row, as when a driver compiles", self.report(frames)
+        )
+
+    def test_advice_needs_a_cause_that_can_explain_the_time(self):
+        soup = {"primitives": 1000, "runs": 3000}
+        mesh = draw("Mesh", MS, primitives=6000, runs=4000, fragments=90_000)
+        for frame, is_found in [
+            ([draw("Soup", **soup)], True),
+            ([draw("Soup", fragments=250_000, **soup)], False),
+            ([draw("Soup", MS, **soup), mesh], True),
+            # The mesh shows that 3,000 runs of this vertex shader take under 1 ms.
+            ([draw("Soup", 20 * MS, **soup), mesh], False),
+            ([draw("Soup", 1000, **soup), draw("Sky")], False),
+        ]:
+            self.assertEqual("Finding: poor vertex reuse" in self.report([frame] * 3), is_found, frame)
+
+    def test_blocks_of_version_1_are_not_overdraw(self):
+        text = self.report([[draw("Fine", primitives=50_000, fragments=800_000, passed=100_000)]], version=1)
+        self.assertNotIn("Finding: overdraw", text)
+        self.assertEqual(section(text, "Finding: tiny")[4][2:5], ["100k", "50.0k", "2"])
+
+    def test_fragments_per_primitive_leave_mesh_draws_out(self):
+        columns = [("clip.primitives_out", COUNT), ("fs.invocations", COUNT), ("fs.per_primitive", RATIO)]
+        frame = [([10, 900, 20.0], {}), ([30, 900, 4.0], {}), ([0, 9000, float("nan")], {"status": 1})]
+        self.assertIn(["8", "fs.per_primitive"], section(self.report([frame], columns=columns), "Counters"))
+
+    def test_markdown_keeps_text_as_text(self):
+        labels = ["a|b", "<img src=x>", "[x](http://y)", "*b* _i_ `c`", "@you #1 &amp; $x$ :smile:"]
+        text = self.report([[draw(label) for label in labels]], "--format", "markdown", program="# a\nb")
+        self.assertEqual(text.splitlines()[0], r"## \# a\\nb")
+        for shown in [
+            r"a\|b",
+            r"\<img src=x\>",
+            r"\[x\](http\://y)",
+            r"\*b\* \_i\_ \`c\`",
+            r"\@you \#1 \&amp; \$x\$ \:smile:",
+        ]:
+            self.assertIn(f"| 20.0% | 1.00 ms | 1 | 10.0k | 100 | {shown} |\n", text)
+        self.assertIn("| value | counter |\n| ---: | --- |\n", text)
 
     def test_start_up_is_left_out_unless_asked_for(self):
         frames = [[draw("Loading", 900 * MS)]] * 3 + [GAME] * 47
@@ -212,6 +281,8 @@ class Text(Reporting):
             ([Capture(("gpu.time", NANOSECONDS)).save(self.directory / "empty")], "no GPU work"),
             (["--frames", "7-9", good], "in those frames"),
             (["--frames", "9-7", good], "--frames needs"),
+            (["--format", "xml", good], "--format needs"),
+            (["--format", "json", "--html", "a.html", good], "not both"),
             (["--top", "0", good], "--top needs"),
             (["--html", "no/page.html", good], "cannot write no/page.html"),
             (["--html", "/dev/full", good], "No space left"),

@@ -60,6 +60,45 @@ class TopTest(Test):
         self.assertEqual(self.lines(capture)[4:], ["Draw 4 600 100 6"])
         self.assertRegex(self.drawmeter("report", "game.dmc").stdout, r" 6 +vs.reuse")
 
+    def test_each_draw_has_its_row_with_its_cost_trend_and_place(self):
+        capture = Capture(("gpu.time", NANOSECONDS), ("fs.invocations", COUNT), ("vs.invocations", COUNT))
+        for frame in range(12):
+            inspected = frame == 11
+            mesh = {"frame": frame, "name": "vkCmdDraw", "instances": 1}
+            capture.record(MILLISECOND, 500, 4, count=6, geometry=1, **mesh)
+            if frame != 8:
+                capture.record(
+                    (900 if inspected else 2) * MILLISECOND, 1000, 100, count=300, geometry=2, **mesh
+                )
+            capture.frame(frame, frame * MILLISECOND, (frame + 1) * MILLISECOND, status=8 * inspected)
+        self.assertEqual(
+            self.lines(capture, "--counters", "gpu.time")[3:],
+            [
+                "Per frame records *gpu.time /frag /vertex trend show",
+                "Draw(300) 0.91 1.82 ms 2.00 us 20.0 us ███████·██ 10:1",
+                "Draw(6) 1 1.00 ms 2.00 us 250 us ██████████ 10:0",
+            ],
+        )
+
+    def test_events_and_missing_work_are_said(self):
+        capture = game()
+        capture.event(2, "compile", "vkCreateGraphicsPipelines", 0, 90 * MILLISECOND)
+        capture.gap(3, "long ago")
+        add_frames(capture, range(100))
+        self.assertEqual(self.lines(capture)[2], "")
+        capture = game()
+        add_frames(capture, range(10))
+        for frame in (2, 5):
+            capture.event(frame, "compile", "vkCreateGraphicsPipelines", 0, 4 * MILLISECOND)
+        capture.gap(3, "it was recorded\033 too early")
+        self.assertEqual(
+            self.lines(capture)[2:4],
+            [
+                "In these frames: compiles 8.00 ms (2)",
+                "Missing, so figures are too low: some work: it was recorded\\x1b too early",
+            ],
+        )
+
     def watch(self):
         path = self.directory / "game.dmc"
         file = self.enterContext(path.open("wb", buffering=0))
