@@ -1,38 +1,21 @@
 """OpenGL programs under `drawmeter run --gl`, ours and other people's."""
 
-import csv
-import io
 import re
-import shutil
 from pathlib import Path
 
+import gl_support
 import mali_support as mali
 import renderdoc_client as renderdoc
+from gl_support import LIBRARY, SOFTWARE, XVFB
 from harness import BUILD, DRAWMETER, main
 
 PROGRAM = BUILD / "tests/gl/gl_program"
-LIBRARY = BUILD / "lib/libdrawmeter_gl.so"
 PIGLIT = Path("/usr/lib/x86_64-linux-gnu/piglit/bin")
-XVFB = ["xvfb-run", "-a", "-s", "-noreset -screen 0 640x480x24"]
-SOFTWARE = {"LIBGL_ALWAYS_SOFTWARE": "1"}
 ZINK = {**SOFTWARE, "MESA_LOADER_DRIVER_OVERRIDE": "zink"}
 GLMARK = ["-s", "64x64", "-b", "build:nframes=3", "-b", "texture:nframes=3"]
 
 
-class GlTest(mali.Test):
-    def setUp(self):
-        super().setUp()
-        self.need_plain_build()
-
-    def need_programs(self, *names):
-        self.need(all(map(shutil.which, names)), f"one of {', '.join(map(str, names))} is not installed")
-
-    def capture(self, *program, options=(), launcher=(), **environment):
-        command = [*launcher, DRAWMETER, "run", "--gl", "-o", "c.dmc", *options, "--", *program]
-        output = self.run_program(*command, **{**SOFTWARE, **environment})
-        exported = self.drawmeter("export", "--format", "csv", "c.dmc").stdout
-        return output.stdout, list(csv.DictReader(io.StringIO(exported)))
-
+class GlTest(gl_support.Test, mali.Test):
     def assert_frame(self, per, expected):
         _, rows = self.capture(PROGRAM, options=["--per", per])
         self.assertEqual([int(row["frame"]) for row in rows], [f for f in range(3) for _ in expected])

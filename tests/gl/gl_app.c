@@ -59,14 +59,13 @@ struct gl_app gl_start(enum profile profile)
     };
     alarm(120);
     struct gl_app app = {eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, NULL)};
-    EGLConfig config;
     EGLint count;
     assert_true(eglInitialize(app.display, NULL, NULL) &&
                 eglBindAPI(profile >= ES2 ? EGL_OPENGL_ES_API : EGL_OPENGL_API));
-    assert_true(eglChooseConfig(app.display, wanted, &config, 1, &count) && count);
-    app.surface = eglCreatePbufferSurface(app.display, config,
+    assert_true(eglChooseConfig(app.display, wanted, &app.config, 1, &count) && count);
+    app.surface = eglCreatePbufferSurface(app.display, app.config,
                                           (EGLint[]){EGL_WIDTH, GL_SIZE, EGL_HEIGHT, GL_SIZE, EGL_NONE});
-    app.context = eglCreateContext(app.display, config, NULL, versions[profile]);
+    app.context = eglCreateContext(app.display, app.config, NULL, versions[profile]);
     gl_make_current(&app);
     app.program = set_up_scene(profile);
     return app;

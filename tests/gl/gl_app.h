@@ -29,6 +29,7 @@ enum profile {
 
 struct gl_app {
     EGLDisplay display;
+    EGLConfig config;
     EGLSurface surface;
     EGLContext context;
     GLuint program;

@@ -167,6 +167,104 @@ static void immediate_mode_and_display_lists_are_counted(void **state)
     gl_stop(&app);
 }
 
+static void every_command_takes_the_applications_query_names(void **state)
+{
+    struct gl_app app = gl_start(COMPATIBILITY);
+    /* Ours now have the driver's first names. */
+    assert_int_equal(gl_count(measure(1), "cmd.draws"), 1);
+    for (int round = 0; round < 40; round++) {
+        GLuint name;
+        char label[8] = "";
+        glCreateQueries(GL_TIME_ELAPSED, 1, &name);
+        assert_raises(GL_NO_ERROR, glObjectLabel(GL_QUERY, name, -1, "timer"));
+        glGetObjectLabel(GL_QUERY, name, sizeof(label), NULL, label);
+        assert_string_equal(label, "timer");
+        glDeleteQueries(1, &name);
+        assert_raises(GL_INVALID_VALUE, glObjectLabel(GL_QUERY, name, -1, "gone"));
+    }
+    assert_raises(GL_NO_ERROR, glObjectLabel(GL_PROGRAM, app.program, -1, "no query"));
+    gl_stop(&app);
+}
+
+static void our_limits_can_be_read_as_any_type(void **state)
+{
+    struct gl_app app = gl_start(CORE);
+    GLint integer;
+    GLboolean boolean = 7;
+    GLfloat single;
+    GLdouble wide;
+    glGetBooleanv(GL_PERFQUERY_GPA_EXTENDED_COUNTERS_INTEL, &boolean);
+    assert_int_equal(boolean, GL_FALSE);
+    const GLenum names[] = {GL_NUM_EXTENSIONS, GL_PERFQUERY_COUNTER_NAME_LENGTH_MAX_INTEL};
+    for (size_t i = 0; i < DM_COUNT_OF(names); i++) {
+        glGetIntegerv(names[i], &integer);
+        glGetBooleanv(names[i], &boolean);
+        glGetFloatv(names[i], &single);
+        glGetDoublev(names[i], &wide);
+        assert_true(boolean == GL_TRUE && (GLint)single == integer && (GLint)wide == integer);
+    }
+    gl_stop(&app);
+}
+
+static void lists_may_begin_and_end_primitives(void **state)
+{
+    struct gl_app app = gl_start(COMPATIBILITY);
+    glUseProgram(0);
+    glNewList(11, GL_COMPILE);
+    glBegin(GL_TRIANGLES);
+    glEndList();
+    glNewList(12, GL_COMPILE);
+    glCallList(11);
+    glEndList();
+    glNewList(13, GL_COMPILE);
+    glEnd();
+    glEndList();
+    glListBase(10);
+    for (int way = 0; way < 3; way++) {
+        struct gl_query query = gl_query_create("cmd.draws");
+        glBeginPerfQueryINTEL(query.handle);
+        if (way == 2)
+            glCallLists(1, GL_2_BYTES, (GLubyte[]){0, 2});
+        else
+            glCallList(11 + (GLuint)way);
+        glVertex2f(-1, -1);
+        glVertex2f(3, -1);
+        glVertex2f(-1, 3);
+        if (way)
+            glCallList(13);
+        else
+            glEnd();
+        glEndPerfQueryINTEL(query.handle);
+        assert_int_equal(gl_count(query, "samples.passed"), GL_SIZE * GL_SIZE);
+        assert_error(GL_NO_ERROR);
+    }
+    gl_stop(&app);
+}
+
+static void an_executed_list_may_hold_the_applications_query(void **state)
+{
+    struct gl_app app = gl_start(COMPATIBILITY);
+    struct gl_query query = gl_query_create("cmd.draws");
+    GLuint name, samples;
+    glGenQueries(1, &name);
+    glBeginPerfQueryINTEL(query.handle);
+    glNewList(1, GL_COMPILE_AND_EXECUTE);
+    glBeginQuery(GL_SAMPLES_PASSED, name);
+    gl_draw(3);
+    glEndQuery(GL_SAMPLES_PASSED);
+    glEndList();
+    glEndPerfQueryINTEL(query.handle);
+    assert_int_equal(gl_count(query, "cmd.draws"), 1);
+    assert_int_equal(gl_count(query, "status"), 1);
+    for (int round = 0; round < 2; round++) {
+        glGetQueryObjectuiv(name, GL_QUERY_RESULT, &samples);
+        assert_int_equal(samples, 3 * GL_SIZE);
+        assert_raises(GL_NO_ERROR, glCallList(1));
+    }
+    assert_int_equal(gl_count(measure(5), "samples.passed"), 5 * GL_SIZE);
+    gl_stop(&app);
+}
+
 static void both_lists_have_both_extensions_once(void **state)
 {
     struct gl_app app = gl_start(COMPATIBILITY);
@@ -236,6 +334,10 @@ int main(void)
         cmocka_unit_test(the_applications_queries_and_names_are_its_own),
         cmocka_unit_test(bindings_and_errors_are_left_as_they_were),
         cmocka_unit_test(immediate_mode_and_display_lists_are_counted),
+        cmocka_unit_test(every_command_takes_the_applications_query_names),
+        cmocka_unit_test(our_limits_can_be_read_as_any_type),
+        cmocka_unit_test(lists_may_begin_and_end_primitives),
+        cmocka_unit_test(an_executed_list_may_hold_the_applications_query),
         cmocka_unit_test(both_lists_have_both_extensions_once),
         cmocka_unit_test(threads_destroy_contexts_at_any_moment),
         cmocka_unit_test(a_range_survives_a_switch_of_context),

@@ -30,6 +30,7 @@ static bool desktop_has(const struct dm_gl_kind *kind, int version, const char *
 
 static struct dm_gl_queries find_queries(const struct dm_gl_kind *kind)
 {
+    /* Under ES 2, Mesa raises an error when it is asked for the time. */
     if (kind->has_disjoint)
         return (struct dm_gl_queries){DM_NEXT(glGenQueriesEXT),
                                       DM_NEXT(glDeleteQueriesEXT),
@@ -39,8 +40,7 @@ static struct dm_gl_queries find_queries(const struct dm_gl_kind *kind)
                                       DM_NEXT(glGetQueryivEXT),
                                       DM_NEXT(glGetQueryObjectuivEXT),
                                       DM_NEXT(glGetQueryObjectui64vEXT),
-                                      kind->version >= 30 ? DM_NEXT(glGetInteger64v)
-                                                          : DM_NEXT(glGetInteger64vEXT)};
+                                      kind->version >= 30 ? DM_NEXT(glGetInteger64v) : NULL};
     return (struct dm_gl_queries){
         DM_NEXT(glGenQueries),        DM_NEXT(glDeleteQueries),       DM_NEXT(glBeginQuery),
         DM_NEXT(glEndQuery),          DM_NEXT(glQueryCounter),        DM_NEXT(glGetQueryiv),
@@ -59,7 +59,7 @@ static uint32_t supplied_inputs(const struct dm_gl_kind *kind, const struct dm_g
     bool has_timers = kind->has_disjoint || desktop_has(kind, 33, "GL_ARB_timer_query");
     bool has_compute = kind->is_es ? kind->version >= 31 : desktop_has(kind, 43, "GL_ARB_compute_shader");
     uint32_t inputs = DM_COMMAND_INPUTS & ~(has_compute ? 0 : DM_INPUT(DM_IN_DISPATCHES));
-    if (has_timers && queries->get_clock && bits_of(queries, GL_TIMESTAMP))
+    if (has_timers && bits_of(queries, GL_TIMESTAMP))
         inputs |= DM_INPUT(DM_IN_TIME);
     if (!kind->is_es && kind->version >= 15 && bits_of(queries, GL_SAMPLES_PASSED))
         inputs |= DM_OCCLUSION_INPUTS & ~(kind->version >= 30 ? 0 : DM_INPUT(DM_IN_COLOR_BYTES));

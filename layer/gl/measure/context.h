@@ -36,7 +36,7 @@ struct dm_gl_queries {
     glGetQueryiv_function get;
     glGetQueryObjectuiv_function get_word;
     glGetQueryObjectui64v_function get_result;
-    glGetInteger64v_function get_clock;
+    glGetInteger64v_function get_clock; /* Or NULL. */
 };
 
 struct dm_gl_context {

@@ -20,6 +20,7 @@ struct dm_gl_entry {
 struct dm_gl_meter {
     DM_ARRAY(struct dm_gl_entry) entries;
     uint32_t first_entry;
+    GLuint overdue_query; /* It has been waited for in vain. */
     /* A query object keeps the target that it was first used with. */
     DM_ARRAY(GLuint) idle_queries[DM_PORTABLE_INPUT_COUNT];
     uint64_t totals[DM_PORTABLE_INPUT_COUNT]; /* Of the segments that have been read. */

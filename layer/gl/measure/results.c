@@ -27,13 +27,14 @@ static bool await_query(const struct dm_gl_context *context, GLuint query, enum 
 {
     if (patience == ENDLESS || is_available(context, query))
         return true;
-    if (patience == NONE)
+    if (patience == NONE || query == context->meter->overdue_query)
         return false;
     DM_NEXT(glFlush)();
     uint64_t deadline = dm_deadline(dm_gl_wait_limit());
     for (unsigned rounds = 0; !is_available(context, query); dm_back_off(&rounds)) {
         if (dm_now() > deadline) {
             dm_warn("the GPU did not finish within wait_limit_ms; some results may be lost");
+            context->meter->overdue_query = query;
             return false;
         }
     }
@@ -45,6 +46,7 @@ static bool read_query(const struct dm_gl_context *context, GLuint query, enum p
 {
     if (!await_query(context, query, patience))
         return false;
+    context->meter->overdue_query = 0;
     GLuint word = 0;
     /* 64-bit results came with timer queries. */
     GLuint64 wide = 0;
@@ -73,6 +75,22 @@ static int64_t clock_difference(const struct dm_gl_kind *kind, uint64_t later, u
 {
     int unused_bits = (64 - kind->clock_bits) % 64;
     return (int64_t)((later - earlier) << unused_bits) >> unused_bits;
+}
+
+/* Finished work lies in the past, whatever a clock that has jumped says. */
+static uint64_t host_time_of(struct dm_gl_context *context, const struct dm_gl_range *range,
+                             uint64_t timestamp)
+{
+    struct dm_gl_meter *meter = context->meter;
+    if (context->queries.get_clock)
+        correlate_clocks(context);
+    uint64_t time = meter->clock_read_at + (uint64_t)clock_difference(context->kind, timestamp, meter->clock);
+    if (context->queries.get_clock)
+        return DM_MIN(time, dm_now());
+    /* Without a clock to read, work that found the GPU idle sets it. */
+    time = meter->clock_read_at ? DM_MAX(time, range->issued_at) : range->issued_at;
+    meter->clock = timestamp;
+    return meter->clock_read_at = DM_MIN(time, dm_now());
 }
 
 static void add_segment(struct dm_gl_meter *meter, const struct dm_gl_entry *entry, uint64_t result)
@@ -147,16 +165,9 @@ static bool pass_edge(struct dm_gl_context *context, const struct dm_gl_entry *e
 {
     struct dm_gl_meter *meter = context->meter;
     struct dm_gl_range *range = entry->range;
-    if (entry->query && entry->type == DM_GL_BEGIN)
-        correlate_clocks(context);
     meter->totals[DM_IN_TIME] = timestamp;
     if (entry->type == DM_GL_BEGIN) {
-        range->begin = entry->host_time;
-        if (entry->query)
-            range->begin =
-                meter->clock_read_at + (uint64_t)clock_difference(context->kind, timestamp, meter->clock);
-        /* Finished work lies in the past, whatever a clock that has jumped says. */
-        range->begin = DM_MIN(range->begin, dm_now());
+        range->begin = entry->query ? host_time_of(context, range, timestamp) : entry->host_time;
         for (int input = 0; input < DM_PORTABLE_INPUT_COUNT; input++)
             range->inputs[input] -= meter->totals[input];
         return true;

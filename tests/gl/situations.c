@@ -1,0 +1,207 @@
+/* Programs to capture, chosen by the argument. Each draws quads whose widths tell them apart. */
+#include <pthread.h>
+#include <semaphore.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "tests/gl/gl_app.h"
+
+static struct gl_app app;
+
+static void frames(int count)
+{
+    for (int frame = 0; frame < count; frame++) {
+        gl_draw(1);
+        eglSwapBuffers(app.display, app.surface);
+    }
+}
+
+static void finishes_before_swapping(void)
+{
+    for (int frame = 0; frame < 3; frame++) {
+        gl_draw(1);
+        glFinish();
+        eglSwapBuffers(app.display, app.surface);
+    }
+}
+
+static void old_commands(void)
+{
+    static const float patch[] = {-1, -1, 0, 0, -1, 0, -1, 1, 0, 0, 1, 0};
+    gl_draw(2);
+    PFNGLMULTIMODEDRAWARRAYSIBMPROC draw =
+        (PFNGLMULTIMODEDRAWARRAYSIBMPROC)eglGetProcAddress("glMultiModeDrawArraysIBM");
+    draw((GLenum[]){GL_TRIANGLES, GL_TRIANGLES}, (GLint[]){0, 0}, (GLsizei[]){6, 6}, 2, sizeof(GLenum));
+    glNewList(1, GL_COMPILE_AND_EXECUTE);
+    gl_draw(3);
+    gl_draw(4);
+    glEndList();
+    glUseProgram(0);
+    glMap2f(GL_MAP2_VERTEX_3, 0, 1, 3, 2, 0, 1, 6, 2, patch);
+    glEnable(GL_MAP2_VERTEX_3);
+    glMapGrid2f(4, 0, 1, 4, 0, 1);
+    glEvalMesh2(GL_FILL, 0, 4, 0, 4);
+}
+
+/* GLVND has a stub for any name, which does nothing. */
+static void unknown_command(void)
+{
+    ((void (*)(GLint, GLfloat))eglGetProcAddress("glDrawNovelties"))(1, 2);
+    gl_draw(1);
+}
+
+static sem_t has_drawn;
+
+static void *draw_and_sleep(void *draws)
+{
+    gl_start(CORE);
+    for (uintptr_t i = 0; i < (uintptr_t)draws; i++)
+        gl_draw(5);
+    sem_post(&has_drawn);
+    pause();
+    return NULL;
+}
+
+static void with_sleeping_thread(uintptr_t draws)
+{
+    pthread_t thread;
+    frames(2);
+    sem_init(&has_drawn, 0, 0);
+    pthread_create(&thread, NULL, draw_and_sleep, (void *)draws);
+    sem_wait(&has_drawn);
+    frames(1);
+    usleep(300000);
+    glFinish();
+    frames(1);
+    glFinish();
+    frames(1);
+}
+
+static void sleeping_thread(void)
+{
+    with_sleeping_thread(1);
+}
+
+static void busy_sleeping_thread(void)
+{
+    with_sleeping_thread(20);
+}
+
+static void forks(void)
+{
+    frames(1);
+    pid_t child = fork();
+    if (!child) {
+        glPushDebugGroup(GL_DEBUG_SOURCE_APPLICATION, 0, -1, "child");
+        exit(0);
+    }
+    int status = -1;
+    assert_true(waitpid(child, &status, 0) == child && !status);
+    frames(1);
+}
+
+static void draw_at_exit(void)
+{
+    gl_draw(7);
+}
+
+static void slow_calls(void)
+{
+    GLubyte pixels[8 * 8 * 4] = {0};
+    frames(2);
+    glLinkProgram(app.program);
+    frames(1);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, 8, 8, 0, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
+    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, 8, 4, GL_RGB, GL_UNSIGNED_BYTE, pixels);
+    frames(1);
+    glReadPixels(0, 0, 4, 4, GL_RED, GL_FLOAT, pixels);
+    glClientWaitSync(glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0), GL_SYNC_FLUSH_COMMANDS_BIT, 1000);
+    frames(1);
+}
+
+static void geometry(void)
+{
+    GLuint buffer;
+    glGenBuffers(1, &buffer);
+    glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, buffer);
+    glBufferData(GL_ELEMENT_ARRAY_BUFFER, 6, (GLubyte[]){0, 1, 2, 3, 4, 5}, GL_STATIC_DRAW);
+    for (int frame = 0; frame < 2; frame++) {
+        glDrawArrays(GL_TRIANGLES, 0, 3);
+        glDrawArrays(GL_TRIANGLES, 3, 3);
+        glDrawElementsInstanced(GL_TRIANGLES, 6, GL_UNSIGNED_BYTE, NULL, 5);
+        eglSwapBuffers(app.display, app.surface);
+    }
+}
+
+/* The heavy draw covers only some of llvmpipe's tiles, and not the last. */
+static void small_heavy_draw(void)
+{
+    const EGLint size[] = {EGL_WIDTH, 512, EGL_HEIGHT, 512, EGL_NONE};
+    app.surface = eglCreatePbufferSurface(app.display, app.config, size);
+    gl_make_current(&app);
+    for (int frame = 0; frame < 4; frame++) {
+        for (int i = 0; i < 3; i++) {
+            glViewport(i == 1 ? 192 : 0, i == 1 ? 192 : 0, i ? 64 : 512, i ? 64 : 512);
+            gl_draw_slowly(i == 1 ? 2000 : 0);
+        }
+        eglSwapBuffers(app.display, app.surface);
+    }
+}
+
+/* Small viewports in a target of 64 by 64, without depth and then with it. */
+static void atlas(void)
+{
+    GLuint framebuffer, buffers[2];
+    glCreateFramebuffers(1, &framebuffer);
+    glCreateRenderbuffers(2, buffers);
+    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+    glViewport(0, 0, GL_SIZE / 2, GL_SIZE / 2);
+    glEnable(GL_DEPTH_TEST);
+    glDepthFunc(GL_NEVER);
+    for (int i = 0; i < 2; i++) {
+        glNamedRenderbufferStorage(buffers[i], i ? GL_DEPTH_COMPONENT16 : GL_RGBA8, GL_SIZE, GL_SIZE);
+        glFramebufferRenderbuffer(GL_FRAMEBUFFER, i ? GL_DEPTH_ATTACHMENT : GL_COLOR_ATTACHMENT0,
+                                  GL_RENDERBUFFER, buffers[i]);
+        gl_draw(GL_SIZE);
+    }
+}
+
+static void three_frames(void)
+{
+    frames(3);
+}
+
+int main(int argc, char **argv)
+{
+#define SITUATION(name) \
+    { \
+#name, name \
+    }
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } situations[] = {
+        SITUATION(finishes_before_swapping),
+        SITUATION(old_commands),
+        SITUATION(unknown_command),
+        SITUATION(sleeping_thread),
+        SITUATION(busy_sleeping_thread),
+        SITUATION(forks),
+        SITUATION(slow_calls),
+        SITUATION(geometry),
+        SITUATION(small_heavy_draw),
+        SITUATION(atlas),
+        SITUATION(three_frames),
+    };
+    /* Before any of ours, so it runs after them. */
+    if (argc > 2)
+        atexit(draw_at_exit);
+    app = gl_start(COMPATIBILITY);
+    for (size_t i = 0; argc > 1 && i < DM_COUNT_OF(situations); i++) {
+        if (!strcmp(argv[1], situations[i].name)) {
+            situations[i].run();
+            return (int)glGetError();
+        }
+    }
+    return 2;
+}
