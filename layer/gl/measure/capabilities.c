@@ -93,7 +93,7 @@ static void describe(struct dm_gl_kind *kind, struct dm_gl_queries *queries)
     kind->has_labels = has_extension(kind, "GL_KHR_debug");
     const char *renderer = dm_gl_string(GL_RENDERER);
     /* llvmpipe runs all that it has queued tile by tile, so a timestamp tells only of the last tile. */
-    kind->needs_flushed_timestamps = strstr(renderer, "llvmpipe") == renderer;
+    kind->needs_flushed_timestamps = strstr(renderer, "llvmpipe");
     kind->timestamps_end_passes = strstr(renderer, "Panfrost");
     kind->deleting_ends_queries = strstr(version, "Mesa");
     for (int i = 0; i < DM_GL_EXTENSION_COUNT; i++)
