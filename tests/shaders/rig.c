@@ -1,14 +1,17 @@
 #include "tests/shaders/rig.h"
 
+#include "box.vert.h"
 #include "discard.frag.h"
 #include "feedback.vert.h"
 #include "flat.frag.h"
 #include "full.comp.h"
+#include "holed.frag.h"
 #include "huge.comp.h"
 #include "lit.frag.h"
 #include "lit.vert.h"
 #include "push.rgen.h"
 #include "second_set.frag.h"
+#include "tint.frag.h"
 #include "wide.comp.h"
 #include "wide.frag.h"
 #include "work.comp.h"
@@ -50,6 +53,9 @@ const struct code rig_codes[] = {
     [WIDE_FRAG] = CODE(FRAGMENT_BIT, wide_frag),
     [PUSH_RGEN] = CODE(RAYGEN_BIT_KHR, push_rgen),
     [SECOND_SET_FRAG] = CODE(FRAGMENT_BIT, second_set_frag),
+    [BOX_VERT] = CODE(VERTEX_BIT, box_vert),
+    [TINT_FRAG] = CODE(FRAGMENT_BIT, tint_frag),
+    [HOLED_FRAG] = CODE(FRAGMENT_BIT, holed_frag),
 };
 
 void *map_new_buffer(struct app *app, const void *chain, VkBufferUsageFlags usage, VkBuffer *buffer)
@@ -174,6 +180,11 @@ void rig_init(struct rig *rig, struct app *app, const char *globs)
         app_has_extension(app, VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
     skip_unless(!globs || has_addresses, "this driver has no bufferDeviceAddress in this Vulkan version");
     app_start_device(app);
+    rig_equip(rig, app, globs);
+}
+
+void rig_equip(struct rig *rig, struct app *app, const char *globs)
+{
     rig->app = app;
     rig->scene.size = rig->scene.size ? rig->scene.size : RIG_SIZE;
     scene_init(&rig->scene, app);
@@ -197,6 +208,8 @@ static VkPipeline create_graphics(const struct rig *rig, const struct recipe *re
                                   const VkPipelineShaderStageCreateInfo *stages, uint32_t count)
 {
     uint32_t size = rig->scene.size;
+    float side = (float)size;
+    VkViewport viewport = {0, recipe->is_flipped ? side : 0, side, recipe->is_flipped ? -side : side, 0, 1};
     VkGraphicsPipelineCreateInfo info = {
         VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
         recipe->chain,
@@ -210,14 +223,16 @@ static VkPipeline create_graphics(const struct rig *rig, const struct recipe *re
                                                                   : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST},
         &(VkPipelineTessellationStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO,
                                                  .patchControlPoints = 3},
-        &(VkPipelineViewportStateCreateInfo){
-            VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, .viewportCount = 1,
-            &(VkViewport){.width = (float)size, (float)size, 0, 1}, 1, &(VkRect2D){{0, 0}, {size, size}}},
+        &(VkPipelineViewportStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
+                                             .viewportCount = 1, &viewport, 1,
+                                             &(VkRect2D){{0, 0}, {size, size}}},
         &(VkPipelineRasterizationStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
                                                   .lineWidth = 1},
         &(VkPipelineMultisampleStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
-                                                .rasterizationSamples = 1},
-        &(VkPipelineDepthStencilStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO},
+                                                .rasterizationSamples = rig->scene.samples},
+        &(VkPipelineDepthStencilStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
+                                                 .depthTestEnable = recipe->tests_depth, recipe->tests_depth,
+                                                 VK_COMPARE_OP_LESS},
         &(VkPipelineColorBlendStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
                                                .attachmentCount = 1,
                                                &(VkPipelineColorBlendAttachmentState){.colorWriteMask = 0xf}},

@@ -35,6 +35,9 @@ enum shader {
     WIDE_FRAG,
     PUSH_RGEN,
     SECOND_SET_FRAG,
+    BOX_VERT,
+    TINT_FRAG,
+    HOLED_FRAG,
 };
 
 struct code {
@@ -67,11 +70,13 @@ struct recipe {
     VkPipelineCreateFlags flags;
     const void *chain;
     const void *constant; /* Specialisation constant 0, of 4 bytes. */
-    bool is_inline, has_dynamic_scissor;
+    bool is_inline, has_dynamic_scissor, is_flipped, tests_depth;
 };
 
 /* After app_start_instance. Skips the test where the driver has no shader counters. Set rig->scene first. */
 void rig_init(struct rig *rig, struct app *app, const char *globs);
+/* Its second half, for a device that has been started. */
+void rig_equip(struct rig *rig, struct app *app, const char *globs);
 /* Starts the application too. */
 void rig_start(struct rig *rig, struct app *app, const char *globs);
 /* With the counters of DRAWN. Skips the test where the driver lacks the first extension. */

@@ -95,6 +95,7 @@ struct dm_feature {
     /* `chain` is the batch's. False when memory ran out. */
     bool (*work_submitted)(struct dm_device *device, struct dm_execution *execution, const void *chain);
     void (*work_unmeasured)(struct dm_device *device, const struct dm_recording *recording);
+    void (*prologue_recorded)(struct dm_device *device, const struct dm_execution *execution);
     void (*epilogue_recorded)(struct dm_device *device, const struct dm_execution *execution);
     /* These two come with the results lock held. */
     void (*work_harvested)(struct dm_reading *reading);

@@ -126,6 +126,7 @@ static void record_prologue(struct dm_device *device, const struct dm_execution 
         DM_EACH (chunk, &part->recording->chunks)
             (*chunk)->kind->ops->reset(*chunk, execution->prologue);
     }
+    DM_TELL(UP, device, prologue_recorded, device, execution);
     write_timestamp(device, execution, execution->prologue, execution->begin_time);
 }
 

@@ -60,7 +60,7 @@ void dm_execution_barrier(const struct dm_device *device, const struct dm_execut
 
 static inline bool dm_execution_needs_prologue(const struct dm_execution *execution)
 {
-    return execution->words > 1;
+    return execution->words > 1 || execution->is_inspected;
 }
 
 static inline bool dm_execution_is_done(const struct dm_execution *execution)

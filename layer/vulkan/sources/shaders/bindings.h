@@ -17,8 +17,12 @@ struct dm_bindings {
 
     struct dm_shader_notes *notes; /* Of the open segment, or NULL. */
     VkDeviceAddress slot_address;
-    /* A slot that nobody reads, for a twin that transform feedback keeps bound outside a range. */
+    /* A slot that nobody reads, for a twin that runs outside a range: for a footprint, or under transform
+     * feedback. */
     VkDeviceAddress discard_address;
+
+    bool may_be_inspected;
+    uint32_t action_count; /* Of draws and dispatches. */
 
     bool feeds_back;
     bool uses_heaps; /* Descriptor heaps are bound, which a push or a set of ours would undo. */

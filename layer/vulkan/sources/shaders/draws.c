@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "layer/vulkan/measure/meter.h"
+#include "layer/vulkan/sources/shaders/footprints.h"
 #include "layer/vulkan/sources/shaders/gaps.h"
 #include "layer/vulkan/sources/shaders/mailbox.h"
 #include "layer/vulkan/sources/shaders/tickets.h"
@@ -62,12 +63,11 @@ static void note_missed(const struct dm_bindings *bindings, enum dm_bind_point p
                           dm_reason(bindings->counting, obstacle));
     }
     for (uint32_t left = missed & ~twin->counted_stages, alike; left; left &= ~alike) {
-        uint32_t reason = twin->reasons[__builtin_ctz(left)];
+        enum dm_spirv_stage first = __builtin_ctz(left);
         alike = 0;
         for (int stage = 0; stage < DM_SPIRV_STAGE_COUNT; stage++)
-            alike |= (uint32_t)(twin->reasons[stage] == reason) << stage;
-        dm_note_uncounted(bindings, point, left & alike,
-                          reason ? reason : dm_reason(bindings->counting, "memory ran out for its twin"));
+            alike |= (uint32_t)(twin->reasons[stage] == twin->reasons[first]) << stage;
+        dm_note_uncounted(bindings, point, left & alike, dm_twin_reason(bindings->counting, twin, first));
     }
 }
 
@@ -122,7 +122,14 @@ static struct dm_ticket hand_over(struct dm_bindings *bindings, enum dm_bind_poi
     return ticket;
 }
 
-static void prepare_shaders(struct dm_bindings *bindings, enum dm_bind_point point, bool is_measured)
+/* What became of a draw's or a dispatch's shaders. */
+struct preparation {
+    struct dm_ticket ticket;
+    const char *obstacle; /* What kept a twin from being bound, if one was. */
+};
+
+static struct preparation prepare_shaders(struct dm_bindings *bindings, enum dm_bind_point point,
+                                          bool is_measured)
 {
     const char *obstacle = is_measured ? find_obstacle(bindings, point) : NULL;
     swap(bindings, point, is_measured && !obstacle);
@@ -132,8 +139,59 @@ static void prepare_shaders(struct dm_bindings *bindings, enum dm_bind_point poi
     for (int stage = 0; !bindings->pipelines[point].twin && stage < DM_SPIRV_STAGE_COUNT; stage++)
         is_instrumented |=
             dm_point_of(stage) == point && account(bindings, point, &bindings->objects[stage], obstacle);
+    struct preparation done = {.obstacle = obstacle};
     if (is_instrumented)
-        hand_over(bindings, point, bindings->notes ? bindings->slot_address : bindings->discard_address);
+        done.ticket =
+            hand_over(bindings, point, bindings->notes ? bindings->slot_address : bindings->discard_address);
+    return done;
+}
+
+/* False when a twin could not run here without a range. One that only marks footprints needs no slot. */
+static bool provide_discard_slot(struct dm_bindings *bindings)
+{
+    if (bindings->counting->purpose == DM_SPIRV_FOOTPRINTS)
+        return true;
+    if (!bindings->discard_address)
+        bindings->discard_address = dm_spare_slot_address(&bindings->counting->tallies);
+    return bindings->discard_address;
+}
+
+static struct dm_noted_action describe_draw(const struct dm_command_buffer *buffer, struct preparation done)
+{
+    const struct dm_bindings *bindings = dm_bindings_in(buffer);
+    const struct dm_bound_twin *bound = dm_bound_for(bindings, DM_SPIRV_FRAGMENT);
+    const struct dm_twin *twin = bound->twin;
+    struct dm_noted_action action = {.is_draw = true};
+    if (!twin || !(twin->stages >> DM_SPIRV_FRAGMENT & 1)) {
+        action.reason = dm_reason(bindings->counting, "it has no fragment shader");
+    } else if (!(twin->counted_stages >> DM_SPIRV_FRAGMENT & 1)) {
+        action.reason = dm_twin_reason(bindings->counting, twin, DM_SPIRV_FRAGMENT);
+    } else if (!bound->is_instrumented || !done.ticket.slab) {
+        action.reason = dm_reason(bindings->counting, done.obstacle);
+    } else {
+        action.ticket = done.ticket;
+        action.caveat = buffer->target.views > 1 ? "all views are added up"
+                        : twin->has_late_tests   ? "hidden fragments may be included"
+                                                 : NULL;
+    }
+    return action;
+}
+
+/* Pieces are what gives a draw a record, and so a place for its footprint. */
+static void prepare_action(struct dm_command_buffer *buffer, enum dm_bind_point point)
+{
+    struct dm_bindings *bindings = dm_bindings_in(buffer);
+    const struct dm_meter *meter = dm_meter_of(buffer);
+    bool is_noted = bindings->counting->purpose != DM_SPIRV_COUNTS && meter->has_pieces;
+    bool marks = is_noted && bindings->may_be_inspected && point == DM_POINT_GRAPHICS;
+    struct preparation done =
+        prepare_shaders(bindings, point, bindings->notes || (marks && provide_discard_slot(bindings)));
+    if (marks || (is_noted && point == DM_POINT_COMPUTE)) {
+        struct dm_noted_action action = marks ? describe_draw(buffer, done) : (struct dm_noted_action){0};
+        action.index = bindings->action_count;
+        buffer->ran_out_of_memory |= !dm_footprints_note(meter->recording, action, done.ticket.slab);
+    }
+    bindings->action_count++;
 }
 
 /* Puts back what our own pushes and sets, and the widening of the application's pushes, have overwritten. */
@@ -178,7 +236,7 @@ void dm_draws_command_coming(struct dm_command_buffer *buffer, enum dm_command_c
     if (class < DM_CLASS_TRACE_RAYS) {
         enum dm_bind_point point = class == DM_CLASS_DISPATCH ? DM_POINT_COMPUTE : DM_POINT_GRAPHICS;
         restore(bindings, point);
-        prepare_shaders(bindings, point, bindings->notes);
+        prepare_action(buffer, point);
         return;
     }
     if (class == DM_CLASS_TRACE_RAYS) {
@@ -213,12 +271,11 @@ static void execute_generated(VkCommandBuffer handle, VkBool32 is_preprocessed,
 /* Nothing can be bound until the feedback ends. A piece will be opened for each draw until then. */
 static void swap_for_feedback(struct dm_bindings *bindings)
 {
-    if (bindings->notes || dm_meter_of(dm_command_buffer_of(bindings->handle))->has_pieces)
-        bindings->discard_address = dm_spare_slot_address(&bindings->counting->tallies);
-    else
-        bindings->discard_address = 0;
+    bool is_wanted = bindings->counting->purpose != DM_SPIRV_FOOTPRINTS || bindings->may_be_inspected;
+    bool is_measured =
+        bindings->notes || (is_wanted && dm_meter_of(dm_command_buffer_of(bindings->handle))->has_pieces);
     swap(bindings, DM_POINT_GRAPHICS,
-         bindings->discard_address && !find_obstacle(bindings, DM_POINT_GRAPHICS));
+         is_measured && provide_discard_slot(bindings) && !find_obstacle(bindings, DM_POINT_GRAPHICS));
 }
 
 static const struct dm_device_functions *set_feedback(VkCommandBuffer handle, bool is_active)

@@ -1,17 +1,36 @@
-/* Counts the work that shaders execute. */
+/* Counts the work that shaders execute, and records where the draws of inspected frames shade. */
 #include "base/log.h"
 #include "layer/vulkan/sources/shaders/draws.h"
 #include "layer/vulkan/sources/shaders/features.h"
+#include "layer/vulkan/sources/shaders/footprints.h"
 #include "layer/vulkan/sources/shaders/placeholder.h"
 #include "layer/vulkan/sources/shaders/source.h"
 #include "layer/vulkan/sources/shaders/tickets.h"
 
+static bool counts(const struct dm_instance *instance)
+{
+    return dm_setting_number(&instance->settings, DM_SETTING_SHADERS);
+}
+
 static bool joins(struct dm_instance *instance)
 {
-    bool is_on = dm_setting_number(&instance->settings, DM_SETTING_SHADERS);
+    bool is_on = counts(instance) || dm_inspect_is_set(&instance->settings);
     if (is_on)
         dm_instance_need(instance, VK_KHR_DEVICE_GROUP_CREATION_EXTENSION_NAME);
     return is_on;
+}
+
+static VkResult probe(struct dm_gpu *gpu)
+{
+    return counts(gpu->instance) ? dm_shader_source_probe(gpu) : VK_SUCCESS;
+}
+
+/* The source asks for itself, when there is one. */
+static VkResult request_features(struct dm_device_request *request)
+{
+    if (!counts(request->gpu->instance) && dm_gpu_has_addresses(request->gpu))
+        dm_shader_features_request(request);
+    return VK_SUCCESS;
 }
 
 static VkShaderStageFlags storing_stages(const struct dm_gpu *gpu)
@@ -38,14 +57,21 @@ static enum dm_start start(struct dm_device *device, const struct dm_device_requ
 {
     struct dm_counting *counting = dm_counting_of(device);
     struct dm_error error;
-    if (!dm_gpu_has_addresses(device->gpu))
-        return DM_START_OFF;
-    if (!dm_shader_features_check(&request->info, device->gpu, &error)) {
-        dm_warn("shader counts are flagged invalid: %s", error.message);
+    bool inspects = dm_inspect_is_set(&device->instance->settings);
+    bool has_addresses = dm_gpu_has_addresses(device->gpu);
+    if (!has_addresses || !dm_shader_features_check(&request->info, device->gpu, &error)) {
+        if (has_addresses && counts(device->instance))
+            dm_warn("shader counts are flagged invalid: %s", error.message);
+        if (inspects)
+            dm_warn("draws will have no footprints: %s",
+                    has_addresses ? error.message : "the driver lacks bufferDeviceAddress");
         return DM_START_OFF;
     }
+    counting->purpose = !inspects                  ? DM_SPIRV_COUNTS
+                        : counts(device->instance) ? DM_SPIRV_COUNTS_AND_FOOTPRINTS
+                                                   : DM_SPIRV_FOOTPRINTS;
     dm_objects_of(device)->hashes_shaders = dm_objects_of(device)->keeps_code = true;
-    counting->device = counting->tallies.device = device;
+    counting->device = counting->tallies.device = counting->easel.device = device;
     counting->slots = (struct dm_slabs){.device = device, .use = DM_BUFFER_ADDRESSED};
     counting->storing_stages = storing_stages(device->gpu);
     counting->subgroup_stages = subgroup_stages(device->gpu);
@@ -55,8 +81,9 @@ static enum dm_start start(struct dm_device *device, const struct dm_device_requ
     return is_ready ? DM_START_ON : DM_START_OUT_OF_MEMORY;
 }
 
-static void write_tallies(struct dm_device *device)
+static void write_all(struct dm_device *device)
 {
+    dm_easel_drain(&dm_counting_of(device)->easel);
     dm_tally_store_write(&dm_counting_of(device)->tallies);
 }
 
@@ -73,6 +100,7 @@ static void finish(struct dm_device *device)
     dm_tally_store_finish(&counting->tallies);
     if (counting->mailbox.address)
         dm_buffer_finish(&counting->mailbox, device);
+    dm_easel_finish(&counting->easel);
     dm_slabs_finish(&counting->slots);
     dm_slabs_finish(&counting->tickets);
     dm_map_finish(&counting->template_points, NULL);
@@ -83,11 +111,12 @@ static void finish(struct dm_device *device)
 
 struct dm_feature dm_shaders_feature = {
     .joins = joins,
-    .probe = dm_shader_source_probe,
+    .probe = probe,
+    .request = request_features,
     .device_size = sizeof(struct dm_counting),
     .buffer_size = sizeof(struct dm_bindings),
     .start = start,
-    .stop = write_tallies,
+    .stop = write_all,
     .finish = finish,
     .hooks = (const struct dm_hook *const[]){dm_layout_hooks, dm_twin_object_hooks, dm_push_hooks,
                                              dm_set_hooks, dm_draw_hooks, NULL},
@@ -97,6 +126,11 @@ struct dm_feature dm_shaders_feature = {
     .pipeline_bound = dm_bindings_pipeline_bound,
     .shader_bound = dm_bindings_shader_bound,
     .command_coming = dm_draws_command_coming,
+    .work_submitted = dm_footprints_work_submitted,
+    .prologue_recorded = dm_footprints_prologue_recorded,
+    .epilogue_recorded = dm_footprints_epilogue_recorded,
+    .action_harvested = dm_footprints_action_harvested,
+    .inspection_harvested = dm_footprints_inspection_harvested,
     .harvest_ended = write_tallies_if_due,
-    .exiting = write_tallies,
+    .exiting = write_all,
 };

@@ -1,6 +1,7 @@
 /* Shader objects (VK_EXT_shader_object), which carry their own push ranges. */
 #include <string.h>
 
+#include "base/thread.h"
 #include "layer/vulkan/sources/shaders/twin.h"
 
 enum {
@@ -15,11 +16,13 @@ struct batch {
     uint32_t *words[DM_SPIRV_STAGE_COUNT];
     struct dm_shader *originals[DM_SPIRV_STAGE_COUNT];
     bool is_worthwhile;
+    uint64_t began;
 };
 
 static void add_object(struct batch *batch, const VkShaderCreateInfoEXT *original, VkShaderEXT handle)
 {
     uint32_t i = batch->count++;
+    batch->began = i ? batch->began : dm_now();
     VkShaderCreateInfoEXT *info = &batch->infos[i];
     batch->originals[i] = dm_object_find(batch->counting->device, DM_OBJECT_TYPE_SHADER, DM_KEY(handle));
     struct dm_stage_source code = {
@@ -55,6 +58,8 @@ static void build(struct batch *batch)
         batch->twins[i].instrumented = DM_KEY(handles[i]);
         if (result != VK_SUCCESS)
             dm_twin_give_up(counting, &batch->twins[i], result);
+        if (!i)
+            dm_twin_note_time(counting, &batch->twins[i], batch->began);
         is_whole &= dm_twin_keep(counting, &batch->originals[i]->object, &batch->twins[i]);
         free(batch->words[i]);
     }

@@ -2,6 +2,7 @@
  * Twins are built inside the application's call, while its inputs are alive. They stay out of its cache,
  * and leave its creation feedback alone.
  */
+#include "base/thread.h"
 #include "layer/vulkan/core/chain.h"
 #include "layer/vulkan/sources/shaders/twin.h"
 
@@ -17,6 +18,7 @@ struct build {
     struct dm_arena arena;
     VkShaderModule modules[DM_SPIRV_STAGE_COUNT];
     VkResult result;
+    uint64_t began;
 };
 
 /* A chain that cannot be edited would have the driver reuse the original's code, or report on ours. */
@@ -94,6 +96,7 @@ static void finish(struct build *build, VkPipeline instrumented)
     build->twin.instrumented = DM_KEY(instrumented);
     if (build->result != VK_SUCCESS && build->twin.counted_stages)
         dm_twin_give_up(counting, &build->twin, build->result);
+    dm_twin_note_time(counting, &build->twin, build->began);
     dm_twin_keep(counting, build->original, &build->twin);
     for (int stage = 0; stage < DM_SPIRV_STAGE_COUNT; stage++) {
         if (build->modules[stage])
@@ -159,7 +162,8 @@ static void link_twins(struct build *build, const void **chain,
 static void twin_graphics(struct dm_counting *counting, VkGraphicsPipelineCreateInfo info,
                           struct dm_object *original)
 {
-    struct build build = {.counting = counting, .original = original, .twin.original = original->handle};
+    struct build build = {
+        .counting = counting, .original = original, .twin.original = original->handle, .began = dm_now()};
     const VkPipelineLibraryCreateInfoKHR *libraries =
         dm_chain_find(info.pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
     VkGraphicsPipelineLibraryFlagsEXT parts = dm_pipeline_own_parts(&info);
@@ -190,7 +194,8 @@ static void twin_graphics(struct dm_counting *counting, VkGraphicsPipelineCreate
 static void twin_compute(struct dm_counting *counting, VkComputePipelineCreateInfo info,
                          struct dm_object *original)
 {
-    struct build build = {.counting = counting, .original = original, .twin.original = original->handle};
+    struct build build = {
+        .counting = counting, .original = original, .twin.original = original->handle, .began = dm_now()};
     info.layout = choose_layout(&build, info.layout);
     instrument_stage(&build, &info.stage, info.pNext, false);
     detach(&build, &info.pNext, &info.flags);

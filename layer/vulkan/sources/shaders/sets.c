@@ -2,14 +2,6 @@
 
 #include "layer/vulkan/sources/shaders/bindings.h"
 
-enum {
-    BOTH_POINTS = 1 << DM_POINT_GRAPHICS | 1 << DM_POINT_COMPUTE
-};
-
-#define EACH_POINT(point, points) \
-    for (VkPipelineBindPoint point = 0; point <= VK_PIPELINE_BIND_POINT_COMPUTE; point++) \
-        if ((points) >> point & 1)
-
 static uint32_t incompatible_below(const struct dm_sets *sets, const struct dm_layout *layout, uint32_t end)
 {
     uint32_t found = 0;
@@ -69,8 +61,9 @@ void dm_sets_note_bind(struct dm_bindings *bindings, uint32_t points, const stru
 {
     const struct dm_layout *layout = dm_layout_of(bindings->counting, bind->layout);
     bindings->uses_heaps = false;
-    EACH_POINT(point, layout ? points : 0)
-    {
+    for (VkPipelineBindPoint point = 0; layout && point <= VK_PIPELINE_BIND_POINT_COMPUTE; point++) {
+        if (!(points >> point & 1))
+            continue;
         struct dm_sets *sets = &bindings->sets[point];
         dm_sets_restore(bindings, point);
         for (uint32_t i = 0, first_offset = 0; i < bind->descriptorSetCount; i++) {
@@ -98,8 +91,9 @@ struct dm_bindings *dm_sets_note_push(VkCommandBuffer handle, uint32_t points, V
     struct dm_bindings *bindings = dm_bindings_of(handle);
     const struct dm_layout *layout = dm_layout_of(bindings->counting, pushed);
     bindings->uses_heaps = false;
-    EACH_POINT(point, layout ? points : 0)
-    {
+    for (VkPipelineBindPoint point = 0; layout && point <= VK_PIPELINE_BIND_POINT_COMPUTE; point++) {
+        if (!(points >> point & 1))
+            continue;
         struct dm_sets *sets = &bindings->sets[point];
         bool uses_buffers = sets->uses_buffers;
         dm_sets_restore(bindings, point);
@@ -113,8 +107,9 @@ struct dm_bindings *dm_sets_note_buffers(VkCommandBuffer handle, uint32_t points
 {
     struct dm_bindings *bindings = dm_bindings_of(handle);
     bindings->uses_heaps = false;
-    EACH_POINT(point, points)
-    {
+    for (int point = 0; point <= DM_POINT_COMPUTE; point++) {
+        if (!(points >> point & 1))
+            continue;
         dm_sets_clear(&bindings->sets[point]);
         bindings->sets[point].uses_buffers = true;
     }
@@ -125,8 +120,8 @@ struct dm_bindings *dm_sets_note_buffers(VkCommandBuffer handle, uint32_t points
 struct dm_bindings *dm_sets_note_heap(VkCommandBuffer handle)
 {
     struct dm_bindings *bindings = dm_bindings_of(handle);
-    EACH_POINT(point, BOTH_POINTS)
-    dm_sets_clear(&bindings->sets[point]);
+    for (int point = 0; point <= DM_POINT_COMPUTE; point++)
+        dm_sets_clear(&bindings->sets[point]);
     dm_pushes_clear(&bindings->pushes);
     bindings->uses_heaps = true;
     return bindings;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "capture_file/writer.h"
+#include "layer/vulkan/sources/shaders/easel.h"
 #include "layer/vulkan/sources/shaders/slabs.h"
 #include "layer/vulkan/sources/shaders/tallies.h"
 
@@ -45,6 +46,7 @@ struct dm_counting {
     struct dm_map layouts, set_layouts, template_points; /* The application's, by handle. */
     struct dm_map written_gaps;
     struct dm_slabs slots, tickets;
+    struct dm_easel easel;
     VkPipeline placeholders[2]; /* By bind point. See placeholder.h. */
     struct dm_buffer mailbox;   /* See mailbox.h. Made under the tallies' lock. */
     struct dm_tally_store tallies;

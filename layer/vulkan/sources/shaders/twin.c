@@ -139,6 +139,27 @@ void dm_twin_add_library(struct dm_twin *twin, const struct dm_twin *library)
     }
 }
 
+uint32_t dm_twin_reason(const struct dm_counting *counting, const struct dm_twin *twin,
+                        enum dm_spirv_stage stage)
+{
+    return twin->reasons[stage] ? twin->reasons[stage] : dm_reason(counting, "memory ran out for its twin");
+}
+
+void dm_twin_note_time(const struct dm_counting *counting, const struct dm_twin *twin, uint64_t began)
+{
+    const struct dm_device *device = counting->device;
+    uint64_t hashes[DM_STAGE_COUNT] = {0};
+    if (!device->session || !twin->instrumented)
+        return;
+    memcpy(hashes, twin->hashes, sizeof(twin->hashes));
+    dm_session_note_call(
+        device->session,
+        (struct dm_call){.kind = DM_EVENT_OWN,
+                         .name = "twin",
+                         .begin = began,
+                         .shaders = dm_writer_string(device->writer, dm_name_shaders(hashes, ~0U).text)});
+}
+
 void dm_twin_give_up(const struct dm_counting *counting, struct dm_twin *twin, VkResult result)
 {
     dm_warn("some shaders run uncounted: the driver did not build their instrumented form (VkResult %d)",

@@ -17,7 +17,7 @@ struct dm_twin {
     struct dm_layout *spare; /* A reference, if its shaders read the spare set. */
     struct dm_tallies *tallies[DM_SPIRV_STAGE_COUNT];
     uint64_t hashes[DM_SPIRV_STAGE_COUNT];
-    uint32_t reasons[DM_SPIRV_STAGE_COUNT]; /* Strings of the capture: why a stage is not instrumented. */
+    uint32_t reasons[DM_SPIRV_STAGE_COUNT]; /* See dm_twin_reason. */
 };
 
 /* One stage, as the application gave it. */
@@ -38,6 +38,11 @@ enum dm_spirv_stage dm_spirv_stage_of(VkShaderStageFlagBits stage);
 uint32_t *dm_twin_add_stage(struct dm_counting *counting, struct dm_twin *twin,
                             const struct dm_stage_source *code, size_t *size);
 void dm_twin_add_library(struct dm_twin *twin, const struct dm_twin *library);
+/* A string of the capture: why the stage is not instrumented. */
+uint32_t dm_twin_reason(const struct dm_counting *counting, const struct dm_twin *twin,
+                        enum dm_spirv_stage stage);
+/* Puts the time since `began` in the capture, as the layer's own. */
+void dm_twin_note_time(const struct dm_counting *counting, const struct dm_twin *twin, uint64_t began);
 /* The driver made no counterpart. */
 void dm_twin_give_up(const struct dm_counting *counting, struct dm_twin *twin, VkResult result);
 /* Puts it beside its original, with which it is destroyed. False when memory ran out. */
