@@ -1,7 +1,6 @@
 /* Records per CPU second, and peak memory, of writing, reading and exporting a capture at two sizes. */
 #include <stdio.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -14,7 +13,7 @@ enum {
     COLUMNS = 25,
     RATIOS = 6,
     DRAWS = 2000,
-    RECORD_BYTES = sizeof(struct dm_capture_record) + COLUMNS * sizeof(union dm_value)
+    LATE_SHARE = 60, /* As the last minute is of an hour. */
 };
 
 static void write_columns(struct dm_writer *writer)
@@ -69,9 +68,8 @@ static bool write_capture(uint32_t records)
     for (uint32_t n = 0; n < records; n++) {
         write_draw(writer, n);
         /* Outrunning the disk would drop records. */
-        struct stat status;
-        while (n % 10000 == 0 && !stat(PATH, &status) && status.st_size + (8 << 20) < (off_t)n * RECORD_BYTES)
-            usleep(1000);
+        if (n % 10000 == 0)
+            dm_writer_flush(writer, UINT64_MAX);
     }
     dm_writer_destroy(writer);
     return true;
@@ -85,6 +83,21 @@ static bool read_capture(uint32_t records)
         records -= entries.type == DM_BLOCK_RECORDS ? entries.count : 0;
     dm_reader_close(reader);
     return !records;
+}
+
+static bool read_late_frames(uint32_t records)
+{
+    struct dm_error error;
+    struct dm_reader *reader = dm_reader_open(PATH, &error);
+    uint32_t frames = records / DRAWS, last = 0;
+    if (reader)
+        dm_reader_choose_frames(reader,
+                                &(struct dm_frame_list){1, {{frames - frames / LATE_SHARE - 1, frames}}});
+    for (struct dm_entries entries; reader && dm_reader_next(reader, &entries);)
+        last = entries.type == DM_BLOCK_RECORDS ? ((const struct dm_capture_record *)entries.first)->frame
+                                                : last;
+    dm_reader_close(reader);
+    return last + 1 >= frames;
 }
 
 /* With no function, the name is a format to export. */
@@ -115,8 +128,8 @@ int main(int argc, char **argv)
     for (size_t i = 0; works && i < DM_COUNT_OF(sizes); i++) {
         unlink(PATH);
         works = measure("write", write_capture, sizes[i]) && measure("read", read_capture, sizes[i]) &&
-                measure("csv", NULL, sizes[i]) && measure("jsonl", NULL, sizes[i]) &&
-                measure("perfetto", NULL, sizes[i]);
+                measure("last 1/60", read_late_frames, sizes[i]) && measure("csv", NULL, sizes[i]) &&
+                measure("jsonl", NULL, sizes[i]) && measure("perfetto", NULL, sizes[i]);
     }
     unlink(PATH);
     return !works;
