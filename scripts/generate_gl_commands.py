@@ -23,7 +23,7 @@ CLASSES = {
     r"|ClearTex(Sub)?Image|Copy(Image|(Named)?Buffer)SubData|NamedCopyBufferSubData|CopyPixels|Accum"
     r"|Copy(Multi)?Tex(ture)?(Sub)?Image[123]D|Generate(Texture|MultiTex)?Mipmap",
     "BARRIER": r"MemoryBarrier(ByRegion)?|TextureBarrier",
-    "BIND_PROGRAM": r"UseProgram(Object)?|BindProgramPipeline",
+    "BIND_PROGRAM": r"UseProgram(Object)?|BindProgramPipeline|UseProgramStages",
     "BIND_FRAMEBUFFER": r"BindFramebuffer",
     "ATTACH": r"Framebuffer(Renderbuffer|Texture([123]D|Layer)?)",
 }
@@ -57,6 +57,7 @@ HANDLED = (
     r"GetError|GetStringi?|Get(Integer|Integer64|Boolean|Float|Double)v|(Gen|Create|Delete)(Occlusion)?Queries"
     r"|Is(Occlusion)?Query|(Begin|End)(Occlusion)?Query|(Begin|End)QueryIndexed|QueryCounter|GetQuery(Indexed)?iv"
     r"|Begin|End|NewList|EndList|CallLists?|DeleteLists|Finish|Flush"
+    r"|CreateShaderProgramv(?!EXT)"
     r"|(Push|Pop)(DebugGroup|GroupMarker)"
 )
 SAME_HANDLER = {"GenOcclusionQueries": "GenQueries", "DeleteOcclusionQueries": "DeleteQueries"}
@@ -68,11 +69,11 @@ CALLED = (
     r"Bind(Buffer|Renderbuffer)|GetFramebufferAttachmentParameteriv|GetAttachedShaders|GetShaderSource"
     r"|Is(Program|Shader|Enabled|Texture|Renderbuffer)|Get(Named)?RenderbufferParameteriv|ReadBuffer|PixelStorei"
     r"|GetTex(ture)?LevelParameteriv|(Gen|Delete)(Frame|Render)buffers|(Enable|Disable)i?|CheckFramebufferStatus|ActiveTexture"
-    r"|GetActiveUniform|GetUniformLocation|GetUniformiv|GetBufferParameteriv"
+    r"|GetActiveUniform|GetUniformLocation|GetUniformiv|GetBufferParameteriv|GetProgramPipelineiv"
 )
 # Commands that may hold the thread up, by their kind of event.
 EVENTS = {
-    "COMPILE": r"CompileShader|LinkProgram|ProgramBinary|SpecializeShader|CreateShaderProgramv|ProgramString"
+    "COMPILE": r"CompileShader|LinkProgram|ProgramBinary|SpecializeShader|ProgramString"
     r"|Get(Shader|Program)iv",
     "ALLOCATE": r"Tex(ture)?Storage[123]D(Multisample)?|TexImage[23]DMultisample"
     r"|(Named)?RenderbufferStorage(Multisample)?",

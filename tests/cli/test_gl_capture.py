@@ -115,6 +115,13 @@ class CaptureTest(Test):
             ],
         )
 
+    def test_a_program_pipeline_has_the_shaders_of_its_stages(self):
+        rows = self.situation("program_pipeline")
+        events = [event for event in self.rows("events") if event["name"] == "glCreateShaderProgramv"]
+        vertex, first, second = (event["shaders"] for event in events)
+        self.assertNotEqual(first, second)
+        self.assertEqual([row["shaders"] for row in rows], [f"{vertex} {first}", f"{vertex} {second}"])
+
     def test_draws_are_told_apart_by_their_geometry(self):
         self.situation("geometry")
         report = json.loads(self.drawmeter("report", "--frames", "0-", "--format", "json", "c.dmc").stdout)

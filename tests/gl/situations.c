@@ -166,6 +166,24 @@ static void atlas(void)
     }
 }
 
+static void program_pipeline(void)
+{
+    static const char *const sources[] = {
+        "#version 410\nout gl_PerVertex { vec4 gl_Position; }; void main() { gl_Position = vec4(0); }",
+        "#version 410\nout vec4 color; void main() { color = vec4(0); }",
+        "#version 410\nout vec4 color; void main() { color = vec4(1); }"};
+    GLuint pipeline;
+    glUseProgram(0);
+    glGenProgramPipelines(1, &pipeline);
+    glBindProgramPipeline(pipeline);
+    for (int i = 0; i < 3; i++) {
+        GLuint program = glCreateShaderProgramv(i ? GL_FRAGMENT_SHADER : GL_VERTEX_SHADER, 1, &sources[i]);
+        glUseProgramStages(pipeline, i ? GL_FRAGMENT_SHADER_BIT : GL_VERTEX_SHADER_BIT, program);
+        if (i)
+            glDrawArrays(GL_POINTS, 0, 1);
+    }
+}
+
 static void three_frames(void)
 {
     frames(3);
@@ -192,6 +210,7 @@ int main(int argc, char **argv)
         SITUATION(small_heavy_draw),
         SITUATION(atlas),
         SITUATION(three_frames),
+        SITUATION(program_pipeline),
     };
     /* Before any of ours, so it runs after them. */
     if (argc > 2)

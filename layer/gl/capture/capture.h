@@ -47,5 +47,7 @@ void dm_gl_event_end(const struct dm_gl_event *event);
 #define DM_GL_EVENT(command, class, ...) \
     __attribute__((cleanup(dm_gl_event_end))) const struct dm_gl_event event = \
         dm_gl_event_begin((struct dm_gl_event){.kind = DM_EVENT_##class, .name = command, __VA_ARGS__})
+GLuint dm_gl_CreateShaderProgramv(glCreateShaderProgramv_function real, GLenum type, GLsizei count,
+                                  const GLchar *const *strings);
 /* Of tightly packed pixels. 0 if unknown. */
 uint64_t dm_gl_pixel_bytes(GLenum format, GLenum type, int64_t width, int64_t height, int64_t depth);

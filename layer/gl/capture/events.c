@@ -49,6 +49,18 @@ void dm_gl_event_end(const struct dm_gl_event *event)
     dm_session_note_call(session, call);
 }
 
+GLuint dm_gl_CreateShaderProgramv(glCreateShaderProgramv_function real, GLenum type, GLsizei count,
+                                  const GLchar *const *strings)
+{
+    struct dm_gl_event event =
+        dm_gl_event_begin((struct dm_gl_event){.kind = DM_EVENT_COMPILE, .name = "glCreateShaderProgramv"});
+    event.program = real(type, count, strings);
+    if (event.program && dm_gl_watched && dm_gl_watched->is_captured)
+        dm_gl_note_shader_program(dm_gl_watched, event.program, type, count, strings);
+    dm_gl_event_end(&event);
+    return event.program;
+}
+
 static uint64_t components_of(GLenum format)
 {
     enum {

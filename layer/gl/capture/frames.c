@@ -178,6 +178,8 @@ static void flush(glFlush_function real, bool waits)
         session->submit_time += dm_now() - began;
     if (is_helper)
         dm_gl_capture_drain(context);
+    else if (waits && capture && capture->unwritten)
+        dm_gl_collect(context, NULL);
     if (ends_frame) {
         dm_lock(&session->lock, DM_LOCK_SESSION);
         has_flushed_frame = true;

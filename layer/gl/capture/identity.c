@@ -28,26 +28,39 @@ static uint64_t key_of(const struct dm_gl_context *context, GLuint program)
     return dm_hash(&program, sizeof(program), (uintptr_t)context);
 }
 
-/* Several shaders of one stage count as one text. */
+/* Without memory, the text stays as it was. */
+static char *append(char *text, const char *more)
+{
+    size_t length = text ? strlen(text) : 0, size = strlen(more) + 1;
+    char *longer = realloc(text, length + size);
+    if (longer)
+        memcpy(longer + length, more, size);
+    return longer ? longer : text;
+}
+
+/* Takes the text. Several shaders of one stage count as one. */
+static void add_source(struct program *program, GLenum type, char *text, bool keeps_source)
+{
+    size_t stage = 0;
+    while (stage < DM_COUNT_OF(stages) && stages[stage] != type)
+        stage++;
+    if (text && stage < DM_COUNT_OF(stages)) {
+        program->hashes[stage] = dm_hash(text, strlen(text), program->hashes[stage]);
+        if (keeps_source)
+            program->sources[stage] = append(program->sources[stage], text);
+    }
+    free(text);
+}
+
 static void add_shader(struct program *program, GLuint shader, bool keeps_source)
 {
     GLint type = 0, size = 0;
     DM_NEXT(glGetShaderiv)(shader, GL_SHADER_TYPE, &type);
     DM_NEXT(glGetShaderiv)(shader, GL_SHADER_SOURCE_LENGTH, &size);
-    size_t stage = 0;
-    while (stage < DM_COUNT_OF(stages) && stages[stage] != (GLenum)type)
-        stage++;
-    if (stage == DM_COUNT_OF(stages) || size <= 0)
-        return;
-    size_t kept = program->sources[stage] ? strlen(program->sources[stage]) : 0;
-    char *text = realloc(program->sources[stage], kept + (size_t)size);
-    if (!text)
-        return;
-    DM_NEXT(glGetShaderSource)(shader, size, &size, text + kept);
-    program->hashes[stage] = dm_hash(text + kept, (size_t)size, program->hashes[stage]);
-    program->sources[stage] = keeps_source ? text : NULL;
-    if (!keeps_source)
-        free(text);
+    char *text = size > 0 ? calloc(1, (size_t)size) : NULL;
+    if (text)
+        DM_NEXT(glGetShaderSource)(shader, size, NULL, text);
+    add_source(program, (GLenum)type, text, keeps_source);
 }
 
 static void release(struct program *program)
@@ -57,6 +70,19 @@ static void release(struct program *program)
     for (size_t stage = 0; stage < DM_STAGE_COUNT; stage++)
         free(program->sources[stage]);
     free(program);
+}
+
+static void keep(const struct dm_gl_context *context, GLuint name, struct program *program)
+{
+    const uint64_t keys[] = {key_of(context, name), key_of(NULL, name)};
+    program->owners = 1;
+    dm_lock(&dm_process_lock, DM_LOCK_PROCESS);
+    for (size_t i = 0; i < DM_COUNT_OF(keys); i++) {
+        release((struct program *)dm_map_remove(&programs, keys[i]));
+        program->owners += dm_map_insert(&programs, keys[i], (uintptr_t)program);
+    }
+    release(program);
+    dm_unlock(&dm_process_lock, DM_LOCK_PROCESS);
 }
 
 void dm_gl_note_link(const struct dm_gl_context *context, GLuint name)
@@ -69,16 +95,20 @@ void dm_gl_note_link(const struct dm_gl_context *context, GLuint name)
     DM_NEXT(glGetAttachedShaders)(name, DM_COUNT_OF(shaders), &count, shaders);
     for (GLsizei i = 0; i < count; i++)
         add_shader(program, shaders[i], dm_inspect_is_set(dm_gl_settings()));
+    keep(context, name, program);
+}
 
-    const uint64_t keys[] = {key_of(context, name), key_of(NULL, name)};
-    program->owners = 1;
-    dm_lock(&dm_process_lock, DM_LOCK_PROCESS);
-    for (size_t i = 0; i < DM_COUNT_OF(keys); i++) {
-        release((struct program *)dm_map_remove(&programs, keys[i]));
-        program->owners += dm_map_insert(&programs, keys[i], (uintptr_t)program);
-    }
-    release(program);
-    dm_unlock(&dm_process_lock, DM_LOCK_PROCESS);
+void dm_gl_note_shader_program(const struct dm_gl_context *context, GLuint name, GLenum type, GLsizei count,
+                               const GLchar *const *strings)
+{
+    struct program *program = calloc(1, sizeof(*program));
+    if (!program)
+        return;
+    char *text = NULL;
+    for (GLsizei i = 0; strings && i < count && strings[i]; i++)
+        text = append(text, strings[i]);
+    add_source(program, type, text, dm_inspect_is_set(dm_gl_settings()));
+    keep(context, name, program);
 }
 
 /* With dm_process_lock held. */
@@ -110,21 +140,54 @@ GLuint dm_gl_current_program(const struct dm_gl_context *context)
     return context->kind->version >= 20 ? (GLuint)dm_gl_integer(GL_CURRENT_PROGRAM) : 0;
 }
 
+struct stage_programs {
+    GLint names[DM_STAGE_COUNT];
+};
+
+/* The current program, or else those of the bound pipeline. */
+static struct stage_programs find_stage_programs(const struct dm_gl_context *context)
+{
+    struct stage_programs found = {0};
+    GLint program = (GLint)dm_gl_current_program(context);
+    GLuint pipeline =
+        !program && context->kind->pipeline_stages ? (GLuint)dm_gl_integer(GL_PROGRAM_PIPELINE_BINDING) : 0;
+    for (size_t stage = 0; stage < DM_COUNT_OF(stages); stage++) {
+        found.names[stage] = program;
+        if (pipeline && context->kind->pipeline_stages >> stage & 1)
+            DM_NEXT(glGetProgramPipelineiv)(pipeline, stages[stage], &found.names[stage]);
+    }
+    return found;
+}
+
+/* With dm_process_lock held, which the sources need too. */
+static struct program combine(const struct dm_gl_context *context, const struct stage_programs *bound)
+{
+    struct program combined = {0};
+    const struct program *program = NULL;
+    for (size_t stage = 0; stage < DM_COUNT_OF(stages); stage++) {
+        if (!stage || bound->names[stage] != bound->names[stage - 1])
+            program = find_program(context, (GLuint)bound->names[stage]);
+        combined.hashes[stage] = program ? program->hashes[stage] : 0;
+        combined.sources[stage] = program ? program->sources[stage] : NULL;
+    }
+    return combined;
+}
+
 void dm_gl_write_sources(const struct dm_gl_context *context, struct dm_writer *writer, uint32_t frame)
 {
-    GLuint name = dm_gl_current_program(context);
+    struct stage_programs bound = find_stage_programs(context);
     dm_lock(&dm_process_lock, DM_LOCK_PROCESS);
-    const struct program *program = find_program(context, name);
-    for (uint32_t stage = 0; program && stage < DM_STAGE_COUNT; stage++) {
-        uint64_t key = program->hashes[stage] + stage;
-        if (!program->sources[stage] || dm_map_get(&written_sources, key))
+    struct program program = combine(context, &bound);
+    for (uint32_t stage = 0; stage < DM_STAGE_COUNT; stage++) {
+        uint64_t key = program.hashes[stage] + stage;
+        if (!program.sources[stage] || dm_map_get(&written_sources, key))
             continue;
         dm_map_insert(&written_sources, key, 1);
         struct dm_capture_blob blob = {
             .kind = DM_BLOB_GLSL,
             .frame = frame,
-            .name = dm_writer_string(writer, dm_name_shaders(program->hashes, 1U << stage).text)};
-        dm_writer_blob(writer, blob, program->sources[stage], strlen(program->sources[stage]));
+            .name = dm_writer_string(writer, dm_name_shaders(program.hashes, 1U << stage).text)};
+        dm_writer_blob(writer, blob, program.sources[stage], strlen(program.sources[stage]));
     }
     dm_unlock(&dm_process_lock, DM_LOCK_PROCESS);
 }
@@ -142,9 +205,12 @@ static uint32_t label_of(const struct dm_gl_context *context, struct dm_writer *
 void dm_gl_identify_program(const struct dm_gl_context *context, struct dm_writer *writer, uint32_t *name,
                             uint32_t *shaders)
 {
-    GLuint program = dm_gl_current_program(context);
-    *name = label_of(context, writer, GL_PROGRAM, (GLint)program);
-    *shaders = dm_gl_name_program(context, writer, program);
+    struct stage_programs bound = find_stage_programs(context);
+    *name = label_of(context, writer, GL_PROGRAM, (GLint)dm_gl_current_program(context));
+    dm_lock(&dm_process_lock, DM_LOCK_PROCESS);
+    struct program program = combine(context, &bound);
+    dm_unlock(&dm_process_lock, DM_LOCK_PROCESS);
+    *shaders = dm_writer_string(writer, dm_name_shaders(program.hashes, ~0U).text);
 }
 
 uint64_t dm_gl_call_count(const struct dm_gl_call *call)

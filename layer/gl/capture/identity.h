@@ -10,6 +10,8 @@ void dm_gl_note_link(const struct dm_gl_context *context, GLuint name);
 uint32_t dm_gl_name_program(const struct dm_gl_context *context, struct dm_writer *writer, GLuint name);
 uint32_t dm_gl_name_shader(struct dm_writer *writer, GLuint shader);
 
+void dm_gl_note_shader_program(const struct dm_gl_context *context, GLuint name, GLenum type, GLsizei count,
+                               const GLchar *const *strings);
 GLuint dm_gl_current_program(const struct dm_gl_context *context);
 /* Stores the current program's GLSL, unless the capture has it already. */
 void dm_gl_write_sources(const struct dm_gl_context *context, struct dm_writer *writer, uint32_t frame);

@@ -90,6 +90,10 @@ static void describe(struct dm_gl_kind *kind, struct dm_gl_queries *queries)
     kind->has_query_buffers = desktop_has(kind, 44, "GL_ARB_query_buffer_object");
     kind->has_direct_access = desktop_has(kind, 45, "GL_ARB_direct_state_access");
     kind->has_viewport_arrays = desktop_has(kind, 41, "GL_ARB_viewport_array");
+    if (kind->version >= (kind->is_es ? 31 : 41))
+        kind->pipeline_stages = kind->is_es           ? (kind->version >= 32 ? 0x3f : 0x31)
+                                : kind->version >= 43 ? 0x3f
+                                                      : 0x1f;
     kind->has_labels = has_extension(kind, "GL_KHR_debug");
     const char *renderer = dm_gl_string(GL_RENDERER);
     /* llvmpipe runs all that it has queued tile by tile, so a timestamp tells only of the last tile. */

@@ -19,6 +19,8 @@ struct dm_gl_kind {
     bool has_query_buffers, has_labels, has_viewport_arrays, has_direct_access, has_disjoint;
     bool needs_flushed_timestamps, timestamps_end_passes, deleting_ends_queries;
     int clock_bits;
+    uint32_t
+        pipeline_stages; /* That a program pipeline can be asked about, as bits in the order of naming.h. */
     bool is_native[DM_GL_EXTENSION_COUNT];
     uint32_t supplied; /* DM_INPUT bits. */
 
