@@ -6,7 +6,7 @@ target_compile_options(fake_amd PRIVATE -fno-sanitize=all)
 target_link_options(fake_amd PRIVATE -fno-sanitize=all)
 target_link_libraries(fake_amd PRIVATE ${CMAKE_DL_LIBS})
 
-foreach(name counters)
+foreach(name compiler counters)
     add_executable(test_radv_${name} test_${name}.c)
     target_link_libraries(test_radv_${name} PRIVATE test_captured ${CMAKE_DL_LIBS})
     add_dependencies(test_radv_${name} fake_amd)

@@ -2,7 +2,6 @@
 
 struct identity {
     struct dm_addon addon;
-    _Atomic uint32_t name;
     uint32_t shaders;
 };
 
@@ -12,9 +11,8 @@ uint32_t dm_name_of(const struct dm_device *device, const struct dm_object *obje
 {
     for (; object;
          object = object->parent ? dm_object_find(device, object->parent_type, object->parent) : NULL) {
-        const struct identity *identity = dm_addon_find(&object->addons, &identity_type);
-        if (identity && identity->name)
-            return identity->name;
+        if (object->name)
+            return object->name;
     }
     return 0;
 }
@@ -28,9 +26,7 @@ uint32_t dm_shaders_of(const struct dm_pipeline *pipeline)
 
 void dm_identity_name(const struct dm_device *device, struct dm_object *object, const char *name)
 {
-    struct identity *identity = dm_addon_get(&object->addons, &identity_type);
-    if (identity)
-        identity->name = dm_writer_string(device->writer, name);
+    object->name = dm_writer_string(device->writer, name);
 }
 
 void dm_identity_object_made(struct dm_device *device, struct dm_object *object, const void *info)

@@ -8,6 +8,7 @@
 struct dm_object {
     VkObjectType type;
     uint64_t handle;
+    _Atomic uint32_t name; /* The application's, as a string of the capture. */
     /* What it stands on: a view's image, or a framebuffer's first view. That may be destroyed first. */
     VkObjectType parent_type;
     uint64_t parent;
