@@ -214,17 +214,20 @@ static void the_extension_mends_units_and_hides_wrong_bytes(void **state)
     assert_int_equal(app_lists(app, "memory.bytes_written"), counts_bytes(app));
 }
 
-static void the_extension_keeps_to_one_pass(void **state)
+static void the_extension_lets_no_pass_spoil_another(void **state)
 {
     struct app *app = *state;
     struct scene scene = {0};
     start_extension(app, &scene);
     struct pool pool = pool_create(app, "status gpu.cycles driver.GPU* driver.Waves memory.*", 1);
-    assert_int_equal(pool.passes, 1);
+    assert_int_equal(pool.passes, 1 + counts_bytes(app));
     struct result result;
     VkCommandBuffer commands = scene_record_dispatch(&scene, &pool, 0, 5);
     assert_int_equal(pool_try_read(&pool, 0, 0, &result), VK_NOT_READY);
-    submit(app, commands, (struct submit){0});
+    /* The driver's pool has no second pass. */
+    allow_message("03221");
+    for (uint32_t pass = 0; pass < pool.passes; pass++)
+        submit(app, commands, (struct submit){.pass = pass});
     result = pool_read(&pool, 0);
     assert_int_equal(count_of(result, "gpu.cycles"), CYCLES * 5);
     assert_true(ratio_of(result, "driver.GPU active cycles") == CYCLES * 5);
@@ -257,7 +260,7 @@ int main(void)
         CAPTURE_TEST(other_counters_leave_the_clocks_alone),
         CAPTURE_TEST(a_refused_lock_costs_only_the_drivers_counters),
         CAPTURE_TEST(the_extension_mends_units_and_hides_wrong_bytes),
-        CAPTURE_TEST(the_extension_keeps_to_one_pass),
+        CAPTURE_TEST(the_extension_lets_no_pass_spoil_another),
         CAPTURE_TEST(the_extension_counts_in_a_first_secondary),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -148,12 +148,9 @@ static void get_pass_count(VkPhysicalDevice handle, const VkQueryPoolPerformance
     }
     *pass_count = selection ? selection->pass_count : 1;
     const struct dm_step *step = selection ? dm_queried_step(gpu, selection) : NULL;
-    VkQueryPoolPerformanceCreateInfoKHR queried;
-    if (step && (dm_queried_pool_info(step, info->queueFamilyIndex, &queried) ||
-                 dm_queried_pool_info(step, info->queueFamilyIndex, &queried))) {
-        *pass_count = dm_querying_source(gpu)->queries->count_passes(gpu, &queried);
-        free((void *)queried.pCounterIndices);
-    }
+    if (step)
+        *pass_count = dm_querying_source(gpu)->queries->count_passes(step->source, info->queueFamilyIndex,
+                                                                     &step->config);
     dm_selection_destroy(selection);
 }
 

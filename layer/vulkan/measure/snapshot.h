@@ -14,7 +14,7 @@ struct dm_source_queries {
     const VkPerformanceCounterKHR *(*describe)(const struct dm_source *source, uint32_t family,
                                                uint32_t input,
                                                VkPerformanceCounterDescriptionFlagsKHR *flags);
-    uint32_t (*count_passes)(const struct dm_gpu *gpu, const VkQueryPoolPerformanceCreateInfoKHR *info);
+    uint32_t (*count_passes)(const struct dm_source *source, uint32_t family, const struct dm_config *config);
     VkResult (*read)(struct dm_device *device, VkQueryPool pool, uint32_t query, bool waits, uint32_t count,
                      uint64_t *values);
     VkResult (*try_lock)(struct dm_device *device, const VkAcquireProfilingLockInfoKHR *info);

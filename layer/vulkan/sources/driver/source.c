@@ -20,6 +20,16 @@ static const VkPerformanceCounterKHR *describe(const struct dm_source *source, u
     return &input->counter;
 }
 
+/* The driver's own answer, by which a client can split its counters into pools of one pass. */
+static uint32_t count_passes(const struct dm_source *source, uint32_t family, const struct dm_config *config)
+{
+    const struct dm_driver *driver = (const struct dm_driver *)source;
+    uint32_t indices[config->input_count + 1];
+    VkQueryPoolPerformanceCreateInfoKHR pool =
+        dm_driver_pool_info(family, dm_driver_indices(&driver->families[family], config, indices), indices);
+    return dm_driver_count_passes(driver->gpu, &pool);
+}
+
 /* A command buffer is recorded once for all passes, so what does not fit a sound pool cannot be had. */
 static uint32_t choose(const struct dm_source *source, uint32_t family, const struct dm_config *config,
                        uint32_t *indices)
@@ -65,15 +75,7 @@ static bool list_for_capture(struct dm_source *source, struct dm_catalog *catalo
 
 static bool fits(const struct dm_source *source, const struct dm_config *config)
 {
-    const struct dm_driver *driver = (const struct dm_driver *)source;
-    uint32_t *indices = calloc(config->input_count + 1, sizeof(*indices));
-    if (!indices)
-        return config->input_count == 1;
-    VkQueryPoolPerformanceCreateInfoKHR pool = dm_driver_pool_info(
-        driver->family, dm_driver_indices(&driver->families[driver->family], config, indices), indices);
-    bool does = dm_driver_count_passes(driver->gpu, &pool) == 1;
-    free(indices);
-    return does;
+    return count_passes(source, ((const struct dm_driver *)source)->family, config) == 1;
 }
 
 /* It lives in the probe's arena. */
@@ -168,7 +170,7 @@ static VkResult probe(struct dm_gpu *gpu)
     static const struct dm_source_ops ops = {.destroy = destroy};
     static const struct dm_source_queries queries = {.list = dm_driver_list,
                                                      .describe = describe,
-                                                     .count_passes = dm_driver_count_passes,
+                                                     .count_passes = count_passes,
                                                      .read = dm_driver_read_query,
                                                      .try_lock = dm_driver_try_lock,
                                                      .unlock = dm_driver_unlock,
