@@ -1,7 +1,8 @@
 add_library(drawmeter_metrics STATIC
     catalog.c channel.c evaluator.c evaluator_run.c planner.c program.c samples_description.c samples_writer.c
-    selection.c source.c stream.c table.c timeline.c)
-target_link_libraries(drawmeter_metrics PUBLIC drawmeter_base)
+    selection.c source.c stream.c table.c timeline.c
+    sensors/amdgpu.c sensors/intel.c sensors/nvml.c sensors/sensors.c sensors/sysfs.c sensors/watch.c)
+target_link_libraries(drawmeter_metrics PUBLIC drawmeter_base ${CMAKE_DL_LIBS})
 
 if(DRAWMETER_LAYER_ONLY)
     # Images have one layout on 32-bit and 64-bit machines, so a full build's compiler serves.

@@ -39,6 +39,14 @@ void dm_probe_note(struct dm_probe *probe, const char *subject, bool works, cons
     probe->failed |= probe->arena.failed || !DM_PUSH(&probe->findings, finding);
 }
 
+struct dm_probe dm_probe_identity(const struct dm_probe *probe)
+{
+    struct dm_probe identity = {
+        .vendor_id = probe->vendor_id, .device_id = probe->device_id, .render_minor = probe->render_minor};
+    memcpy(identity.pci_address, probe->pci_address, sizeof(identity.pci_address));
+    return identity;
+}
+
 void dm_probe_finish(struct dm_probe *probe)
 {
     for (uint32_t i = 0; i < probe->source_count; i++) {

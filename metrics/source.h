@@ -71,7 +71,8 @@ enum {
 /* What a source is told about a GPU, and what it answers. */
 struct dm_probe {
     uint32_t vendor_id, device_id;
-    int render_minor; /* Of /dev/dri/renderD<minor>; -1 when the driver does not say. */
+    int render_minor;     /* Of /dev/dri/renderD<minor>; -1 when the driver does not say. */
+    char pci_address[16]; /* Such as 0000:01:00.0; empty when the driver does not say. */
     const struct dm_settings *settings;
 
     struct dm_source *sources[DM_SOURCE_LIMIT];
@@ -92,6 +93,8 @@ extern dm_probe_function *const dm_stream_probes[];
 void dm_probe_add(struct dm_probe *probe, struct dm_source *source);
 void dm_probe_note(struct dm_probe *probe, const char *subject, bool works, const char *detail,
                    const char *fix);
+/* A new probe of the same GPU, without settings. */
+struct dm_probe dm_probe_identity(const struct dm_probe *probe);
 void dm_probe_finish(struct dm_probe *probe);
 
 /* Whether a source programmed with `active` delivers all that `wanted` needs. */

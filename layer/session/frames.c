@@ -82,6 +82,19 @@ void dm_session_write_frames(struct dm_session *session)
     write_frames(session, false);
 }
 
+/* Asking keeps the watch awake, so it is also asked ahead of a captured frame. */
+static void write_sensors(struct dm_session *session)
+{
+    struct dm_sensor_values latest = dm_sensor_watch_latest(session->is_armed ? session->sensors : NULL);
+    for (int i = 0; session->frame_is_chosen && i < DM_SENSOR_COUNT; i++) {
+        if (latest.known & 1U << i)
+            dm_writer_sensor(session->writer,
+                             &(struct dm_capture_sensor){session->frame.stored.frame,
+                                                         dm_writer_string(session->writer, dm_sensor_id(i)),
+                                                         latest.values[i]});
+    }
+}
+
 void dm_session_end_frame(struct dm_session *session)
 {
     struct dm_capture_frame *stored = &session->frame.stored;
@@ -90,6 +103,7 @@ void dm_session_end_frame(struct dm_session *session)
     stored->present_time = atomic_exchange(&session->present_time, 0);
     stored->wait_time = atomic_exchange(&session->wait_time, 0);
     dm_calls_end_frame(session);
+    write_sensors(session);
     /* Without memory the frame goes on, and takes in the next. */
     if (!session->frame_is_chosen || DM_PUSH(&session->ended_frames, session->frame))
         dm_session_begin_frame(session, stored->frame + 1, stored->end);
@@ -106,6 +120,8 @@ void dm_session_end_all_frames(struct dm_session *session)
     session->frame_is_chosen = session->is_armed = false;
     session->frame_is_inspected = session->inspects_soon = session->inspects_later = false;
     session->is_over = true;
+    dm_sensor_watch_stop(session->sensors);
+    session->sensors = NULL;
     write_frames(session, true);
 }
 

@@ -143,6 +143,8 @@ bool dm_session_open(struct dm_session *session, const struct dm_settings *setti
         if (session->inspecting)
             dm_writer_fact(session->writer, "inspect", dm_setting_text(settings, DM_SETTING_INSPECT));
         dm_writer_columns(session->writer, session->columns.items, passes, session->columns.count);
+        if (session->gpu && dm_setting_number(settings, DM_SETTING_SENSORS))
+            session->sensors = dm_sensor_watch_start(session->gpu);
         dm_session_begin_frame(session, 0, dm_now());
         dm_inform("capturing into %s", dm_writer_path(session->writer));
     }
@@ -188,6 +190,7 @@ uint32_t dm_session_write_record(struct dm_session *session, const struct dm_sel
 
 void dm_session_finish(struct dm_session *session)
 {
+    dm_sensor_watch_stop(session->sensors);
     if (session->writer) {
         dm_writer_close(session->writer);
         dm_writer_destroy(session->writer);

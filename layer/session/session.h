@@ -7,6 +7,7 @@
 #include "capture_file/frame_list.h"
 #include "capture_file/writer.h"
 #include "metrics/selection.h"
+#include "metrics/sensors/watch.h"
 
 /* In the order of the `per` setting's values. */
 enum dm_granularity {
@@ -42,7 +43,8 @@ struct dm_call_sum {
 
 struct dm_session {
     /* The front end sets these first. */
-    uint32_t lead_frames; /* How long before a frame its work may be recorded. */
+    const struct dm_probe *gpu; /* Whose sensors to store, or NULL. */
+    uint32_t lead_frames;       /* How long before a frame its work may be recorded. */
     /* Optional: writes its last records, without `lock`. Frames then wait for dm_session_write_frames. */
     void (*flush_frame)(struct dm_session *session, uint32_t frame);
 
@@ -53,6 +55,7 @@ struct dm_session {
     struct dm_frame_list inspected_frames;
     const char *trigger; /* Or NULL. */
     struct dm_writer *writer;
+    struct dm_sensor_watch *sensors; /* Or NULL. */
 
     _Atomic bool is_armed; /* A frame within the lead may be captured. */
     _Atomic bool is_over;  /* No later frame will be. */

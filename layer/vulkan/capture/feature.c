@@ -94,6 +94,7 @@ static bool set_up(struct dm_capture *capture, struct dm_error *error)
     const struct dm_gpu *gpu = device->gpu;
     const struct dm_settings *settings = &device->instance->settings;
     capture->process = getpid();
+    capture->session.gpu = &gpu->probe;
     capture->session.lead_frames = LEAD_FRAMES;
     capture->session.flush_frame = dm_records_flush_frame;
     if (!dm_session_choose(&capture->session, settings, &richest_family(device)->catalog,

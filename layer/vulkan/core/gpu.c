@@ -103,6 +103,12 @@ static void read_capabilities(struct dm_gpu *gpu)
         .render_minor = drm.hasRender ? (int)drm.renderMinor : -1,
         .settings = &instance->settings,
     };
+    VkPhysicalDevicePCIBusInfoPropertiesEXT pci = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PCI_BUS_INFO_PROPERTIES_EXT, .pciBus = UINT32_MAX};
+    read_property(gpu, VK_EXT_PCI_BUS_INFO_EXTENSION_NAME, &pci);
+    if (pci.pciBus != UINT32_MAX)
+        snprintf(gpu->probe.pci_address, sizeof(gpu->probe.pci_address), "%04x:%02x:%02x.%x",
+                 pci.pciDomain & 0xfffff, pci.pciBus & 0xff, pci.pciDevice & 0x1f, pci.pciFunction & 7);
 }
 
 static VkResult read_families(struct dm_gpu *gpu)

@@ -139,6 +139,18 @@ static VkResult submit_gate(struct dm_device *device, const struct dm_lane *lane
     return dm_device_check(device, device->next.QueueSubmit(lane->queue->handle, 1, &batch, VK_NULL_HANDLE));
 }
 
+/* Validation checks at the submit that queries were reset, and cannot know what happens before a gate opens.
+ */
+static bool is_reset_by_harvest(const struct dm_schedule *schedule, const struct dm_submission *submission)
+{
+    bool is = false;
+    for (uint32_t i = 0; i < schedule->measure->channel_count; i++) {
+        const struct dm_snapshot_source *snapshot = schedule->measure->channels[i].snapshot;
+        is |= submission->channels & DM_CHANNEL(i) && snapshot && snapshot->prepare;
+    }
+    return is;
+}
+
 VkResult dm_scheduler_admit(struct dm_schedule *schedule, struct dm_submission *submission)
 {
     struct dm_lane *lane = submission->lane;
@@ -152,7 +164,7 @@ VkResult dm_scheduler_admit(struct dm_schedule *schedule, struct dm_submission *
     if (needs_worker && !schedule->has_worker)
         rouse_worker(schedule);
     if (dm_turn_must_wait(schedule, submission) && schedule->can_gate && schedule->has_worker &&
-        create_gate(schedule->device, lane)) {
+        !is_reset_by_harvest(schedule, submission) && create_gate(schedule->device, lane)) {
         gate = submission->gate = ++schedule->last_gate;
         schedule->closed_gates++;
     } else {

@@ -1,0 +1,1 @@
+target_sources(drawmeter_stream_sources PRIVATE source.c)
