@@ -3,7 +3,10 @@
 #include "cli/command.h"
 
 enum {
-    SHAPE_LIMIT = 1 << 17,
+    SHAPE_LIMIT = 1 << 16,
+    /* A family that has had this many meshes takes new ones only in one of so many frames. */
+    MANY_MESHES = 1 << 14,
+    ADMISSION_PERIOD = 16,
     STEADY_REPEATS = 3,
     CHURN_FRACTION = 3, /* A parent that gains children in over one of this many frames streams them. */
 };
@@ -22,7 +25,8 @@ struct dm_shape {
     uint32_t churn,
         churn_turn; /* Appearances with a child that the one before lacked, and the latest such. */
     uint32_t instances;
-    bool is_repeat, has_children, has_variants;
+    uint32_t children; /* That it ever had. */
+    bool is_repeat, has_variants;
 };
 
 static uint64_t mesh_hash(uint64_t family, const struct dm_capture_record *record)
@@ -43,7 +47,7 @@ static uint64_t variant_hash(const struct dm_shape *parent, const struct dm_capt
 static bool is_steady(const struct dm_shape *shape)
 {
     return shape && shape->repeats && 2 * shape->repeats >= shape->appearances &&
-           shape->repeats >= DM_MIN(STEADY_REPEATS, shape->parent->appearances - 1);
+           shape->repeats >= DM_MIN(STEADY_REPEATS, shape->parent->appearances / 2);
 }
 
 static bool churns(const struct dm_shape *shape)
@@ -57,7 +61,7 @@ static void sweep(struct dm_draws *draws)
     uint32_t kept = 0;
     DM_EACH (each, &draws->shapes) {
         struct dm_shape *shape = *each;
-        if (shape->has_children || !shape->parent || is_steady(shape) ||
+        if (shape->children || !shape->parent || is_steady(shape) ||
             shape->turn + 1 >= shape->parent->appearances) {
             draws->shapes.items[kept++] = shape;
         } else {
@@ -75,7 +79,7 @@ static struct dm_shape *get(struct dm_draws *draws, uint64_t hash, struct dm_sha
     if (shape)
         return shape;
     if (parent)
-        parent->has_children = true;
+        parent->children += parent->children < UINT32_MAX;
     /* A sweep that frees little must not be repeated for every shape. */
     if (draws->shapes.count == SHAPE_LIMIT && draws->refused++ % (SHAPE_LIMIT / 16) == 0)
         sweep(draws);
@@ -90,6 +94,12 @@ static struct dm_shape *get(struct dm_draws *draws, uint64_t hash, struct dm_sha
     return shape;
 }
 
+static void note_churn(struct dm_shape *parent)
+{
+    parent->churn += parent->appearances > 1 && parent->churn_turn != parent->appearances;
+    parent->churn_turn = parent->appearances;
+}
+
 static void appear(struct dm_shape *shape, const struct dm_capture_record *record)
 {
     if (shape->appearances && record->frame <= shape->frame) {
@@ -101,10 +111,8 @@ static void appear(struct dm_shape *shape, const struct dm_capture_record *recor
         shape->is_repeat = shape->appearances && shape->turn + 1 >= parent->appearances;
         shape->repeats += shape->is_repeat;
         shape->turn = parent->appearances;
-        if (!shape->is_repeat && parent->appearances > 1 && parent->churn_turn != parent->appearances) {
-            parent->churn++;
-            parent->churn_turn = parent->appearances;
-        }
+        if (!shape->is_repeat)
+            note_churn(parent);
     }
     shape->appearances++;
     shape->frame = record->frame;
@@ -116,7 +124,7 @@ static void learn_variant(struct dm_draws *draws, struct dm_shape *shape,
 {
     /* The frame's earlier draw came before anything told that there are variants. */
     const struct dm_capture_record earlier = {.frame = record->frame, .instances = shape->instances};
-    for (int i = shape->has_children; i < 2; i++) {
+    for (int i = shape->children > 0; i < 2; i++) {
         const struct dm_capture_record *drawn = i ? record : &earlier;
         struct dm_shape *variant = get(draws, variant_hash(shape, drawn), shape);
         if (variant)
@@ -142,10 +150,13 @@ void dm_draws_learn(struct dm_draws *draws, const struct dm_work_key *family_key
     if (!family)
         return;
     appear(family, record);
-    if (!mesh)
+    if (!mesh &&
+        (family->children < MANY_MESHES || !churns(family) || family->appearances % ADMISSION_PERIOD == 0))
         mesh = get(draws, mesh_hash(hash, record), family);
     learn(draws, mesh, record);
-    if (!mesh || !mesh->is_repeat)
+    if (!mesh)
+        note_churn(family);
+    if (family->appearances > 1 && (!mesh || !mesh->is_repeat))
         learn(draws, get(draws, size_hash(hash, record), family), record);
 }
 

@@ -6,6 +6,7 @@ enum {
     WORK_MEMORY = 40 << 20,
     WORK_OVERHEAD = 256, /* In the map and the allocator. */
     OPEN_FRAMES = 2048,  /* Whose records may be mixed in the file. */
+    REMEMBERED = 1 << 14,
     EXAMPLE_LIMIT = 1 << 16,
 };
 
@@ -19,16 +20,23 @@ struct open_frame {
     struct dm_witness *witness;
 };
 
+/* Frames mostly repeat one another, so a record is usually the same work as the last at its position. */
+struct remembered {
+    struct dm_work_key fields;
+    struct dm_work *work;
+};
+
 struct gathering {
     struct dm_profile *profile;
     struct open_frame frames[OPEN_FRAMES];
+    struct remembered positions[REMEMBERED];
+    uint64_t span; /* The chosen frames in the range. */
     int run_columns[DM_COUNT_OF(run_ids)];
     struct dm_work_set inspected; /* For its examples alone. */
 };
 
-static uint32_t stretch_of(const struct dm_frame_times *frames, uint32_t frame)
+static uint32_t stretch_of(const struct dm_frame_times *frames, uint32_t frame, uint64_t span)
 {
-    uint64_t span = dm_frame_list_count(&frames->chosen, frames->range.first, frames->range.last);
     uint64_t before = dm_frame_list_count(&frames->chosen, frames->range.first, frame) - 1;
     return (uint32_t)DM_MIN(before * DM_TREND_LENGTH / DM_MAX(span, 1), DM_TREND_LENGTH - 1);
 }
@@ -50,7 +58,7 @@ static struct open_frame *open_frame(struct gathering *gathering, uint32_t frame
         .witness = dm_stutters_witness(&profile->stutters, frame),
     };
     if (open->is_held) {
-        open->stretch = stretch_of(frames, frame);
+        open->stretch = stretch_of(frames, frame, gathering->span);
         profile->trend_frames[open->stretch]++;
     }
     return open;
@@ -85,34 +93,64 @@ static double count_runs(const struct gathering *gathering, const struct dm_capt
     return runs;
 }
 
+static struct dm_work *find_work(struct gathering *gathering, const struct dm_capture_record *record)
+{
+    struct dm_profile *profile = gathering->profile;
+    struct remembered *last = &gathering->positions[profile->position % REMEMBERED];
+    const struct dm_work_key *was = &last->fields;
+    if (last->work && was->geometry == record->geometry && was->label == record->label &&
+        was->count == record->count && was->instances == record->instances &&
+        was->shaders == record->shaders && was->name == record->name && was->pipeline == record->pipeline &&
+        was->pass == record->pass && was->pass_name == record->pass_name && was->kind == record->kind)
+        return last->work;
+    last->fields = (struct dm_work_key){.kind = record->kind,
+                                        .name = record->name,
+                                        .label = record->label,
+                                        .pipeline = record->pipeline,
+                                        .shaders = record->shaders,
+                                        .pass_name = record->pass_name,
+                                        .pass = record->pass,
+                                        .count = record->count,
+                                        .instances = record->instances,
+                                        .geometry = record->geometry};
+    return last->work = work_of(profile, dm_work_key_of(profile, record));
+}
+
+/* For the few frames that are wanted for more than their sums. */
+static void note_record(struct gathering *gathering, const struct open_frame *frame,
+                        const struct dm_capture_record *record, struct dm_place place)
+{
+    struct dm_profile *profile = gathering->profile;
+    struct dm_work_key key = dm_work_key_of(profile, record);
+    if (frame->witness)
+        dm_stutters_add_work(&profile->stutters, frame->witness, &key, place, dm_record_time(profile, record),
+                             count_runs(gathering, record));
+    if (frame->is_inspected && gathering->inspected.all.count < EXAMPLE_LIMIT &&
+        !dm_work_set_find(&gathering->inspected, &key))
+        dm_work_set_get(&gathering->inspected, &key)->example = place;
+    if (!frame->is_held && profile->options.visit_other_record)
+        profile->options.visit_other_record(profile->options.context, record,
+                                            dm_work_set_find(&profile->work, &key));
+}
+
 static void add_record(struct gathering *gathering, const struct dm_capture_record *record)
 {
     struct dm_profile *profile = gathering->profile;
     const struct dm_profile_options *options = &profile->options;
     struct open_frame *frame = open_frame(gathering, record->frame);
     struct dm_place place = {record->frame, frame->records++};
-    if (!frame->is_chosen ||
-        !(frame->is_held || frame->is_inspected || frame->witness || options->visit_other_record))
+    if (!frame->is_chosen)
         return;
     profile->position = place.position;
-    struct dm_work_key key = dm_work_key_of(profile, record);
-    double time = dm_record_time(profile, record);
-    if (frame->witness)
-        dm_stutters_add_work(&profile->stutters, frame->witness, &key, place, time,
-                             count_runs(gathering, record));
-    if (frame->is_inspected && gathering->inspected.all.count < EXAMPLE_LIMIT &&
-        !dm_work_set_find(&gathering->inspected, &key))
-        dm_work_set_get(&gathering->inspected, &key)->example = place;
-    if (!frame->is_held) {
-        if (options->visit_other_record)
-            options->visit_other_record(options->context, record, dm_work_set_find(&profile->work, &key));
+    if (frame->is_inspected || frame->witness || (!frame->is_held && options->visit_other_record))
+        note_record(gathering, frame, record, place);
+    if (!frame->is_held)
         return;
-    }
 
-    struct dm_work *work = work_of(profile, key);
+    struct dm_work *work = find_work(gathering, record);
     if (!work->records || (frame->is_typical && work->example.frame != record->frame))
         work->example = place;
-    work->trend[frame->stretch] += (float)time;
+    work->trend[frame->stretch] += (float)dm_record_time(profile, record);
     dm_profile_add(profile, work, record);
     profile->flagged += record->status != 0;
     if (options->visit_record)
@@ -155,6 +193,8 @@ void dm_profile_gather(struct dm_profile *profile)
     gathering->profile = profile;
     for (size_t i = 0; i < DM_COUNT_OF(run_ids); i++)
         gathering->run_columns[i] = dm_profile_column(profile, run_ids[i]);
+    gathering->span =
+        dm_frame_list_count(&profile->frames.chosen, profile->frames.range.first, profile->frames.range.last);
     dm_reader_rewind(profile->reader);
     dm_reader_choose_frames(profile->reader, &profile->frames.chosen);
     for (struct dm_entries entries; dm_profile_next(profile, &entries, "adding up");)

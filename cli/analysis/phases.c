@@ -28,8 +28,10 @@ void dm_content_add(struct dm_content *content, const struct dm_capture_record *
 static int count_common(const struct dm_content *a, const struct dm_content *b)
 {
     int count = 0;
-    for (int i = 0; i < DM_CONTENT_WORDS; i++)
-        count += __builtin_popcountll(a->pipelines[i] & b->pipelines[i]);
+    for (int i = 0; i < DM_CONTENT_WORDS; i++) {
+        uint64_t common = a->pipelines[i] & b->pipelines[i];
+        count += common ? __builtin_popcountll(common) : 0;
+    }
     return count;
 }
 

@@ -95,12 +95,18 @@ enum evidence {
     EVIDENCE_COUNT
 };
 
+/* Where one work's records are noted, once some have been. */
+struct entries {
+    struct dm_work *of_kind[KIND_COUNT];
+};
+
 struct dm_findings {
     const struct dm_profile *profile;
     int columns[INPUT_COUNT];
     bool has_raw_ratios; /* Version 1 derived them from the driver's count of shader runs. */
     bool judges_partial; /* Gaps say that a record may be partial in only some counters. */
     struct dm_work_set found[KIND_COUNT];
+    DM_ARRAY(struct entries) by_work;
     /* For each kind, how many records had the counters that it needs, and how many might have. */
     uint64_t measured[KIND_COUNT], candidates;
     uint64_t unjudged;
@@ -125,13 +131,21 @@ void dm_findings_destroy(struct dm_findings *findings)
 {
     for (int i = 0; i < KIND_COUNT; i++)
         dm_work_set_finish(&findings->found[i]);
+    free(findings->by_work.items);
     free(findings);
 }
 
-static struct dm_work *note(struct dm_findings *findings, enum kind kind, const struct dm_work_key *key,
+static struct dm_work *note(struct dm_findings *findings, enum kind kind, const struct dm_work *work,
                             const struct dm_capture_record *record, double first, double second)
 {
-    struct dm_work *found = dm_work_set_get(&findings->found[kind], key);
+    while (findings->by_work.count <= work->index)
+        dm_cli_need_memory(DM_PUSH(&findings->by_work, (struct entries){0}));
+    struct dm_work **entry = &findings->by_work.items[work->index].of_kind[kind];
+    if (!*entry) {
+        struct dm_work_key key = kind == OVERDRAW && record->pass ? dm_pass_key(&work->key) : work->key;
+        *entry = dm_work_set_get(&findings->found[kind], &key);
+    }
+    struct dm_work *found = *entry;
     found->records++;
     found->status |= record->status;
     double time = dm_record_time(findings->profile, record);
@@ -154,16 +168,14 @@ static double vertex_share(const double in[INPUT_COUNT])
 static void note_shading(struct dm_findings *findings, const struct dm_capture_record *record,
                          const struct dm_work *work, const double in[INPUT_COUNT], double kept)
 {
-    struct dm_work_key key = work->key;
     bool begins_pass = true;
     if (record->pass) {
-        key = dm_pass_key(&key);
         uint64_t *open = &findings->open_passes[record->queue % QUEUE_SLOTS];
         uint64_t pass = (uint64_t)record->frame << 32 | record->pass;
         begins_pass = *open != pass;
         *open = pass;
     }
-    struct dm_work *found = note(findings, OVERDRAW, &key, record, kept, 0);
+    struct dm_work *found = note(findings, OVERDRAW, work, record, kept, 0);
     found->sums[LAYERS].sum += in[PER_PIXEL] * (findings->has_raw_ratios ? kept / in[FRAGMENTS] : 1);
     found->sums[PASSES].sum += begins_pass;
     found->sums[FRAGMENT_TIME].sum += dm_record_time(findings->profile, record) * (1 - vertex_share(in));
@@ -205,15 +217,15 @@ void dm_findings_visit(struct dm_findings *findings, const struct dm_capture_rec
         note_shading(findings, record, work, in, kept);
     if (is_whole[TINY] && in[CLIPPED] >= FEWEST_PRIMITIVES && kept > 0 &&
         fragments_of(findings, in, kept) < TINY_LIMIT * in[CLIPPED])
-        note(findings, TINY, &work->key, record, fragments_of(findings, in, kept), in[CLIPPED]);
+        note(findings, TINY, work, record, fragments_of(findings, in, kept), in[CLIPPED]);
     /* Points and strips have fewer vertices to each primitive, and nothing to gain. */
     bool is_list = !(in[VERTICES] < 2.5 * in[PRIMITIVES]);
     if (is_whole[REUSE] && is_list && in[VERTICES] >= 3 * FEWEST_PRIMITIVES &&
         in[VERTICES] < REUSE_LIMIT * in[VERTEX_RUNS] && vertex_share(in) >= LEAST_STAGE_SHARE)
-        note(findings, REUSE, &work->key, record, in[VERTICES], in[VERTEX_RUNS]);
+        note(findings, REUSE, work, record, in[VERTICES], in[VERTEX_RUNS]);
     bool did_work = record->kind == DM_RECORD_DRAW || in[VERTEX_RUNS] > 0 || in[MESH_RUNS] > 0;
     if (is_whole[EMPTY] && did_work && in[SAMPLES] == 0)
-        note(findings, EMPTY, &work->key, record, in[PRIMITIVES], in[VERTEX_RUNS]);
+        note(findings, EMPTY, work, record, in[PRIMITIVES], in[VERTEX_RUNS]);
 }
 
 static double ratio_of(const struct dm_work *found)

@@ -34,6 +34,12 @@ static void add_figures(json_t *document, const struct dm_work *place, const str
                          i == DM_RESOURCE_BUFFER ? DM_UNIT_BYTES : DM_UNIT_COUNT);
 }
 
+static void link_shader(struct dm_report *report, const struct dm_work *shader)
+{
+    const char *name = dm_profile_text(&report->profile, shader->key.shaders);
+    dm_link_row(report->document, json_pack("{so}", "shader", dm_safe_string(name)));
+}
+
 static void add_function(struct dm_report *report, const struct dm_hot_spots *spots,
                          const struct dm_work *function, const struct dm_work *shader)
 {
@@ -41,6 +47,7 @@ static void add_function(struct dm_report *report, const struct dm_hot_spots *sp
     add_figures(report->document, function, shader);
     dm_cell(report->document, "%s",
             function->key.name ? dm_profile_text(profile, function->key.name) : "(unnamed function)");
+    link_shader(report, shader);
     uint32_t shown = 0;
     DM_EACH (each, &spots->lines.all) {
         const struct dm_work_key *key = &(*each)->key;
@@ -52,6 +59,7 @@ static void add_function(struct dm_report *report, const struct dm_hot_spots *sp
         add_figures(report->document, *each, shader);
         dm_cell(report->document, "  %s%s%" PRIu32, dm_profile_text(profile, key->label),
                 key->label ? ":" : "line ", key->pass);
+        link_shader(report, shader);
     }
 }
 

@@ -55,10 +55,10 @@ class Draws(Reporting):
 
     def test_a_draw_that_comes_after_much_streaming_is_still_followed(self):
         capture = scene(None, [], columns=[("gpu.time", NANOSECONDS)])
-        for frame in range(140):
-            for n in range(1000):
-                capture.record(1, frame=frame, name="Stream", count=3, geometry=frame * 1000 + n + 1)
-            if frame >= 135:
+        for frame in range(60):
+            for n in range(2000):
+                capture.record(1, frame=frame, name="Stream", count=3, geometry=frame * 2000 + n + 1)
+            if frame >= 40:
                 capture.record(135 * MS, frame=frame, name="Late", count=12, geometry=1)
             capture.frame(frame, frame * MS, (frame + 1) * MS)
         rows = section(self.text_of(capture, "--frames", "0-"), "Costliest draws")[1:]

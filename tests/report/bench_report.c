@@ -1,18 +1,18 @@
-/* Records per CPU second, and peak memory, of report and diff at two sizes and on three shapes of capture. */
+/* Records per CPU second, and peak memory, of report and diff at two sizes and on four shapes of capture. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/thread.h"
 #include "capture_file/writer.h"
 
 static char capture[] = BUILD_DIRECTORY "/bench_report.dmc";
 
 enum {
     REPEATS = 3,
-    BACKLOG = 8 << 20, /* Bytes that the writer may be behind, well short of where it drops records. */
+    BACKLOG = 1 << 14, /* Records that the writer may be behind, well short of where it drops records. */
 };
 
 static const char *const ids[] = {"gpu.time",
@@ -49,7 +49,9 @@ enum {
 static const struct shape {
     const char *name;
     uint32_t draws, labels; /* In a frame, and in all. */
-} shapes[] = {{"game", 2000, 2000}, {"tiny frames", 1, 1}, {"many labels", 2000, 200000}};
+    bool streams;
+} shapes[] = {
+    {"game", 2000, 2000}, {"tiny frames", 1, 1}, {"many labels", 2000, 200000}, {"streamed", 2000, 1, true}};
 
 static void write_draws(struct dm_writer *writer, const struct shape *shape, uint32_t records)
 {
@@ -75,14 +77,15 @@ static void write_draws(struct dm_writer *writer, const struct shape *shape, uin
         record.frame = n / shape->draws;
         record.pass = 1 + position / 250;
         record.label = *label;
+        record.count = 3 * (position + 1);
+        record.geometry = 1 + (shape->streams ? n : position);
         dm_writer_record(writer, &record, values);
         if (position == shape->draws - 1)
             dm_writer_frame(writer, &(struct dm_capture_frame){.frame = record.frame,
                                                                .end = 10000000 + record.end % 999983,
                                                                .gpu_time = 9000000});
-        off_t due = (off_t)(n * (sizeof(record) + sizeof(values))) - BACKLOG;
-        for (struct stat file; n % 4096 == 0 && !stat(capture, &file) && file.st_size < due;)
-            usleep(500);
+        if (n % BACKLOG == 0)
+            dm_writer_flush(writer, 10 * DM_SECOND);
     }
     free(labels);
 }
@@ -139,7 +142,7 @@ static bool time_command(const char *title, const struct shape *shape, uint32_t 
     return !fflush(stdout);
 }
 
-/* The optional argument is the larger number of records. The capture takes 256 bytes of disk for each. */
+/* The optional argument is the larger number of records. */
 int main(int argc, char **argv)
 {
     uint32_t most = argc > 1 ? (uint32_t)strtoul(argv[1], NULL, 10) : 10000000;
