@@ -12,6 +12,7 @@ import time
 from pathlib import Path
 
 from harness import DRAWMETER, SOURCE, Test, main
+from png_files import read_png
 
 ZINK = {"LIBGL_ALWAYS_SOFTWARE": "1", "MESA_LOADER_DRIVER_OVERRIDE": "zink"}
 # Zink's threads race with a program's exit, which under validation fails now and then, even without capture.
@@ -95,14 +96,15 @@ class WorkloadTest(Test):
         return [json.loads(line) for line in text.splitlines()]
 
     def compare(self, *program, result=None, image=False, per=("draw",), until=None, **environment):
-        """Returns the records of each granularity. `result` matches what the program says of its own work."""
+        """Returns each run's records. `result` matches what the program says of its own work."""
         self.need_program(program[0])
         (self.directory / "vk_layer_settings.txt").write_text(VALIDATION)
         alone = self.run_once(program, environment, until)
         captures = {}
-        for unit in per:
+        for unit in (*per, "inspection"):
             (self.directory / "out.dmc").unlink(missing_ok=True)
-            command = [DRAWMETER, "run", "--per", unit, "-o", "out.dmc", "--", *program]
+            how = ["--inspect", "0-5"] if unit == "inspection" else ["--per", unit]
+            command = [DRAWMETER, "run", *how, "-o", "out.dmc", "--", *program]
             captured = self.run_once(command, environment, until)
             new = messages(captured.output) - messages(alone.output)
             details = [line for line in captured.output.splitlines() if messages(line) & new]
@@ -115,6 +117,7 @@ class WorkloadTest(Test):
                 self.assertTrue(captured.image == alone.image, f"the picture differs per {unit}")
             captures[unit] = self.records()
             self.assertTrue(captures[unit])
+        self.screen = alone.image
         return captures
 
     def draws(self, records):
@@ -135,6 +138,22 @@ class WorkloadTest(Test):
         seen = [(draw["frame"], draw["ia.vertices"], draw["status"]) for draw in self.draws(captures["draw"])]
         self.assertEqual(seen, [(frame, 6 * 2 * 3, 0) for frame in range(20)])
         self.assert_totals_agree(captures, range(20))
+
+    def test_picture_of_vkcube_equals_the_screen(self):
+        self.compare("vkcube", "--c", "6", "--width", "300", "--height", "200", image=True, per=())
+        self.drawmeter("export", "--format", "png", "-o", "pictures", "out.dmc")
+        pixels = [tuple(self.screen[i : i + 3][::-1]) for i in range(0, len(self.screen), 4)]
+        corner = next(i for i, pixel in enumerate(pixels) if any(pixel))
+        window = [pixels[corner + y * WIDTH :][:300] for y in range(200)]
+        earlier, last = (
+            read_png((self.directory / f"pictures/frame-{n}/pass-1.png").read_bytes()) for n in (4, 5)
+        )
+        self.assertTrue(last == window)
+        self.assertFalse(earlier == window)
+
+    def test_other_frames_of_vkcube_stay_clean(self):
+        draws = self.draws(self.compare("vkcube", "--c", "9", per=())["inspection"])
+        self.assertEqual([draw["status"] for draw in draws], [8] * 6 + [0] * 3)
 
     def test_vkcube_with_shader_counters(self):
         draws = self.draws(self.compare("vkcube", "--c", "5", image=True, DRAWMETER_SHADERS="1")["draw"])

@@ -54,7 +54,7 @@ static void run(struct app *app, const char *frames, VkFormat format)
     }
     inspect_read(app);
     for (uint32_t pass = 1; *frames && pass <= PASSES; pass++)
-        assert_true(picture_of(1, pass)->size && picture_of(1, pass)->scale == 1);
+        assert_true(picture_of(2, pass)->size && picture_of(2, pass)->scale == 1);
 }
 
 /* In a process of its own, for its peak memory. */
@@ -83,7 +83,7 @@ int main(void)
 {
     const VkFormat formats[] = {RGBA8, VK_FORMAT_R16G16B16A16_SFLOAT};
     for (size_t i = 0; i < DM_COUNT_OF(formats); i++) {
-        struct cost plain = measure("", formats[i]), inspecting = measure("1", formats[i]);
+        struct cost plain = measure("", formats[i]), inspecting = measure("2", formats[i]);
         printf("inspecting a 1080p frame of 2,000 draws in 10 passes, %s: file +%.1f MB (target: under 50), "
                "host +%.0f MB (target: under 256)\n",
                i ? "16-bit floats" : "8 bits", inspecting.file - plain.file, inspecting.host - plain.host);

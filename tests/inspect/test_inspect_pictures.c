@@ -126,6 +126,32 @@ static void depth_alone(void **state)
     assert_string_equal(text(picture_of(0, count + 1)->note), "depth, from 0.96875 (black) to 1 (white)");
 }
 
+static void multisampled_depth_alone(void **state)
+{
+    struct app *app = *state;
+    inspect_start(app, "0");
+    VkCommandBuffer commands = record_once(app);
+    draw_depth(app, commands, (struct image){VK_FORMAT_D32_SFLOAT, .samples = 4}, 0.4F);
+    /* The second pass tests against what the first left, so the copy between them must not harm that. */
+    struct image image = image_create(app, (struct image){VK_FORMAT_D32_SFLOAT_S8_UINT, .samples = 4});
+    VkRenderingAttachmentInfo target = attachment_of(&image);
+    prepare(commands, &image);
+    for (int pass = 0; pass < 2; pass++) {
+        wait_for_all(commands);
+        begin_rendering(commands, CANVAS, NULL, &target, 0);
+        aim(commands, pipeline_for(app, NULL, &image), pass ? (VkRect2D){{0, 0}, CANVAS} : PATCH, 0,
+            pass ? 0.8F : 0.2F);
+        vkCmdDraw(commands, 3, 1, 0, 0);
+        vkCmdEndRendering(commands);
+        target.loadOp = VK_ATTACHMENT_LOAD_OP_LOAD;
+    }
+    finish_frame(app, commands);
+    inspect_read(app);
+    assert_patch(0, 1, 0x666666, 0xffffff);
+    assert_patch(0, 2, 0x333333, 0xffffff);
+    assert_patch(0, 3, 0x333333, 0xcccccc);
+}
+
 static void multisampled(void **state)
 {
     struct app *app = *state;
@@ -395,7 +421,10 @@ static void what_cannot_be_pictured_says_why(void **state)
     VkCommandBuffer commands = record_once(app);
     prepare(commands, &transient);
     paint_pass(commands, pipeline, attachment_of(&transient), BLUE);
-    draw_depth(app, commands, (struct image){VK_FORMAT_D32_SFLOAT, .samples = 4}, 0.4F);
+    VkCommandBuffer secondary = record_secondary(app, (VkCommandBufferInheritanceInfo){0});
+    draw_depth(app, secondary, (struct image){VK_FORMAT_D32_SFLOAT, .samples = 4}, 0.4F);
+    OK(vkEndCommandBuffer(secondary));
+    vkCmdExecuteCommands(commands, 1, &secondary);
     begin_rendering(commands, CANVAS, NULL, NULL, 0);
     vkCmdEndRendering(commands);
     prepare(commands, &plain);
@@ -446,6 +475,7 @@ int main(void)
         INSPECT_TEST(colour_formats),
         INSPECT_TEST(values_beyond_the_range_are_clamped),
         INSPECT_TEST(depth_alone),
+        INSPECT_TEST(multisampled_depth_alone),
         INSPECT_TEST(multisampled),
         INSPECT_TEST(targets_that_are_overwritten),
         INSPECT_TEST(later_changes_of_layout),

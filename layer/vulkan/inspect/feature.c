@@ -29,6 +29,9 @@ static enum dm_start start(struct dm_device *device, const struct dm_device_requ
     DM_INSPECT_HOOKED(FIND_BELOW)
     DM_INSPECT_NEWER_HOOKED(FIND_BELOW)
     DM_INSPECT_CALLED(FIND_NEXT)
+    inspect->can_resolve_depth =
+        DM_MIN(device->instance->api_version, device->gpu->properties.apiVersion) >= VK_API_VERSION_1_2 ||
+        dm_enables_extension(request->original, VK_KHR_DEPTH_STENCIL_RESOLVE_EXTENSION_NAME);
     const void *features = request->original->pNext;
     inspect->has_separate_stencil_layouts = DM_HAS_1_2_FEATURE(
         features, SEPARATE_DEPTH_STENCIL_LAYOUTS, SeparateDepthStencilLayouts, separateDepthStencilLayouts);
@@ -114,6 +117,7 @@ struct dm_feature dm_inspect_feature = {
     .command_coming = dm_actions_command_coming,
     .work_submitted = work_submitted,
     .epilogue_recorded = dm_results_epilogue_recorded,
+    .work_harvested = dm_results_work_harvested,
     .action_harvested = dm_properties_action_harvested,
     .pass_harvested = dm_pictures_pass_harvested,
 };

@@ -27,10 +27,23 @@ struct dm_target_formats dm_passes_formats(const struct dm_recorder *recorder)
                                  : recorder->formats;
 }
 
-static struct dm_read picture_of(const struct dm_device *device, VkImageView view, VkImageLayout layout,
-                                 uint32_t view_mask)
+static const char *multisampled_depth_refusal(const struct dm_command_buffer *buffer, struct dm_texel texel)
 {
-    const struct dm_surface *surface = dm_surface_of_view(device, view);
+    const struct dm_inspect *inspect = dm_inspect_of(buffer->device);
+    if (!inspect->can_resolve_depth)
+        return "its only target is multisampled depth, which needs Vulkan 1.2";
+    if (buffer->is_secondary)
+        return "its only target is multisampled depth, in a secondary command buffer";
+    /* The render pass that resolves it would have to name that layout. */
+    if (texel.has_stencil && inspect->has_separate_stencil_layouts)
+        return "its only target is multisampled depth, whose stencil may have a layout of its own";
+    return NULL;
+}
+
+static struct dm_read picture_of(const struct dm_command_buffer *buffer, VkImageView view,
+                                 VkImageLayout layout, uint32_t view_mask)
+{
+    const struct dm_surface *surface = dm_surface_of_view(buffer->device, view);
     if (!surface)
         return (struct dm_read){.refusal = UNKNOWN_TARGET};
     struct dm_read read = {.origin = {.surface = *surface, .layout = layout}, .refusal = surface->refusal};
@@ -39,7 +52,7 @@ static struct dm_read picture_of(const struct dm_device *device, VkImageView vie
     if (!texel.bytes)
         read.refusal = "its target's format cannot be shown";
     else if (!read.refusal && texel.is_depth && surface->samples > 1)
-        read.refusal = "its only target is multisampled depth";
+        read.refusal = multisampled_depth_refusal(buffer, texel);
     return read;
 }
 
@@ -91,7 +104,8 @@ static VkRenderPass approach(struct dm_recorder *recorder, const VkRenderPassBeg
             pass && pass->pictured == VK_ATTACHMENT_UNUSED ? NO_TARGET : UNKNOWN_TARGET;
         return info->renderPass;
     }
-    recorder->picture = picture_of(device, views[pass->pictured], pass->final_layout, pass->view_mask);
+    recorder->picture =
+        picture_of(recorder->buffer, views[pass->pictured], pass->final_layout, pass->view_mask);
     if (pass->discards_picture && !pass->storing)
         recorder->picture.refusal = "memory ran out";
     return pass->discards_picture && decide_to_store(recorder) ? pass->storing : info->renderPass;
@@ -155,14 +169,14 @@ static void approach_rendering(struct dm_recorder *recorder, const VkRenderingIn
         if (i < DM_COLOR_LIMIT)
             recorder->formats.colors[i] = format;
     }
-    const struct dm_device *device = recorder->buffer->device;
     if (!pictured)
         recorder->picture.refusal = NO_TARGET;
     else if (resolves(pictured))
-        recorder->picture =
-            picture_of(device, pictured->resolveImageView, pictured->resolveImageLayout, info->viewMask);
+        recorder->picture = picture_of(recorder->buffer, pictured->resolveImageView,
+                                       pictured->resolveImageLayout, info->viewMask);
     else
-        recorder->picture = picture_of(device, pictured->imageView, pictured->imageLayout, info->viewMask);
+        recorder->picture =
+            picture_of(recorder->buffer, pictured->imageView, pictured->imageLayout, info->viewMask);
 }
 
 static void begin_rendering(VkCommandBuffer handle, const VkRenderingInfo *info)

@@ -9,9 +9,10 @@ struct result {
 struct results {
     struct dm_addon addon;
     struct dm_device *device;
-    const struct dm_execution *execution; /* NULL unless it is inspected. */
+    const struct dm_execution *execution; /* NULL unless it is inspected, or made copies for nothing. */
     DM_ARRAY(struct result) list;         /* By key. */
     uint32_t next_resumed;
+    bool has_run;
 };
 
 static void clear(void *addon)
@@ -23,10 +24,10 @@ static void clear(void *addon)
         if (result->owns_copy)
             dm_staging_finish(&result->read.staging, results->device);
     }
-    /* The program may keep a spent command buffer for long. */
+    /* The program may keep a spent command buffer for long. One whose submit failed is not spent. */
     DM_EACH (part, &results->execution->parts) {
         struct dm_notes *notes = dm_notes_of(part->recording);
-        if (notes && !notes->is_reusable)
+        if (notes && !notes->is_reusable && results->has_run)
             dm_notes_release_copies(notes);
     }
     free(results->list.items);
@@ -44,16 +45,25 @@ static struct results *results_of(const struct dm_execution *execution)
 
 void dm_results_work_submitted(struct dm_device *device, struct dm_execution *execution)
 {
+    bool perturbs = false;
     DM_EACH (part, &execution->parts) {
         const struct dm_notes *notes = dm_notes_of(part->recording);
-        execution->is_perturbed |= notes && notes->perturbs;
+        perturbs |= notes && notes->perturbs;
     }
+    execution->is_perturbed |= perturbs;
     struct results *results =
-        execution->is_inspected ? dm_addon_get(&execution->addons, &results_type) : NULL;
+        execution->is_inspected || perturbs ? dm_addon_get(&execution->addons, &results_type) : NULL;
     if (results) {
         results->device = device;
         results->execution = execution;
     }
+}
+
+void dm_results_work_harvested(struct dm_reading *reading)
+{
+    struct results *results = dm_addon_find(&reading->execution->addons, &results_type);
+    if (results && results->execution)
+        results->has_run = true;
 }
 
 static int compare_keys(const void *left, const void *right)

@@ -16,10 +16,7 @@ void dm_staging_finish(struct dm_staging *staging, struct dm_device *device)
     dm_block_release(device, staging->block);
     if (staging->own.buffer)
         dm_buffer_finish(&staging->own, device);
-    if (staging->resolved) {
-        device->next.DestroyImage(device->handle, staging->resolved, NULL);
-        device->next.FreeMemory(device->handle, staging->resolved_memory, NULL);
-    }
+    dm_scratch_finish(&staging->resolved, device);
     dm_inspect_of(device)->memory_used -= staging->charge;
     *staging = (struct dm_staging){0};
 }
@@ -72,34 +69,6 @@ const char *dm_staging_save(struct dm_staging *staging, struct dm_device *device
     return NULL;
 }
 
-static bool create_resolved(struct dm_staging *staging, const struct dm_device *device, VkFormat format,
-                            VkExtent3D extent)
-{
-    VkImageCreateInfo info = {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
-                              .imageType = VK_IMAGE_TYPE_2D,
-                              .format = format,
-                              .extent = extent,
-                              .mipLevels = 1,
-                              .arrayLayers = 1,
-                              .samples = VK_SAMPLE_COUNT_1_BIT,
-                              .usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
-    VkImage image;
-    if (device->next.CreateImage(device->handle, &info, NULL, &image))
-        return false;
-    staging->resolved = image;
-    VkMemoryRequirements needs;
-    dm_inspect_of(device)->next.GetImageMemoryRequirements(device->handle, image, &needs);
-    VkMemoryAllocateInfo allocation = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, NULL, needs.size,
-                                       (uint32_t)__builtin_ctz(needs.memoryTypeBits)};
-    dm_gpu_find_memory_type(device->gpu, needs.memoryTypeBits, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT,
-                            &allocation.memoryTypeIndex);
-    VkDeviceMemory memory;
-    if (device->next.AllocateMemory(device->handle, &allocation, NULL, &memory))
-        return false;
-    staging->resolved_memory = memory;
-    return dm_inspect_of(device)->next.BindImageMemory(device->handle, image, memory, 0) == VK_SUCCESS;
-}
-
 /* An image that is being copied. */
 struct subject {
     const struct dm_device *device;
@@ -133,6 +102,13 @@ static void transition(struct subject *subject, VkImageLayout layout)
     subject->layout = layout;
 }
 
+static void make_readable(struct subject *subject)
+{
+    bool is =
+        subject->layout == VK_IMAGE_LAYOUT_GENERAL || subject->layout == VK_IMAGE_LAYOUT_SHARED_PRESENT_KHR;
+    transition(subject, is ? subject->layout : VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL);
+}
+
 /* Skipping rows scales any format down, where a blit needs a format feature and a second image. */
 static void copy_rows(const struct subject *from, const struct subject *resolved, VkBuffer buffer,
                       uint64_t row_bytes)
@@ -160,24 +136,38 @@ static void copy_rows(const struct subject *from, const struct subject *resolved
     }
 }
 
-static void copy_image(const struct dm_staging *staging, struct subject target, uint64_t row_bytes)
+/* Returns the image that then holds the pixels. */
+static struct subject resolve(const struct dm_scratch *scratch, struct subject *target, uint32_t height)
+{
+    struct subject resolved = *target;
+    resolved.image = scratch->image;
+    resolved.layout = VK_IMAGE_LAYOUT_UNDEFINED;
+    resolved.part.baseArrayLayer = 0;
+    if (scratch->pass) {
+        transition(target, VK_IMAGE_LAYOUT_DEPTH_STENCIL_ATTACHMENT_OPTIMAL);
+        transition(&resolved, target->layout);
+        dm_scratch_resolve_depth(scratch, target->device, target->commands,
+                                 (VkExtent2D){target->width, height});
+    } else {
+        make_readable(target);
+        transition(&resolved, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL);
+        copy_rows(target, &resolved, VK_NULL_HANDLE, 0);
+        resolved.scale = 1;
+    }
+    return resolved;
+}
+
+static void copy_image(const struct dm_staging *staging, struct subject target, uint32_t height,
+                       uint64_t row_bytes)
 {
     VkImageLayout layout = target.layout;
-    bool is_readable = layout == VK_IMAGE_LAYOUT_GENERAL || layout == VK_IMAGE_LAYOUT_SHARED_PRESENT_KHR;
-    transition(&target, is_readable ? layout : VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL);
-    if (staging->resolved) {
-        struct subject resolved = target;
-        resolved.image = staging->resolved;
-        resolved.layout = VK_IMAGE_LAYOUT_UNDEFINED;
-        resolved.part.mipLevel = resolved.part.baseArrayLayer = 0;
-        resolved.scale = 1;
-        transition(&resolved, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL);
-        copy_rows(&target, &resolved, VK_NULL_HANDLE, 0);
-        transition(&resolved, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL);
-        copy_rows(&resolved, NULL, staging->own.buffer, row_bytes);
-    } else {
-        copy_rows(&target, NULL, staging->own.buffer, row_bytes);
+    struct subject resolved, *source = &target;
+    if (staging->resolved.image) {
+        resolved = resolve(&staging->resolved, &target, height);
+        source = &resolved;
     }
+    make_readable(source);
+    copy_rows(source, NULL, staging->own.buffer, row_bytes);
     transition(&target, layout);
 }
 
@@ -211,16 +201,16 @@ static const char *fill_picture(struct dm_staging *staging, struct dm_device *de
     if (!scale)
         return "other pictures had filled the memory that the setting inspect_memory allows";
     uint32_t rows = rows_at(surface, scale);
-    if (!allocate(staging, device, rows * row_bytes, rows * row_cost))
+    uint32_t resolved_rows = surface->samples == 1 ? 0 : texel.is_depth ? surface->extent.height : rows;
+    if (!allocate(staging, device, rows * row_bytes, (rows + resolved_rows) * row_bytes))
         return NO_MEMORY;
-    if (surface->samples > 1 && !create_resolved(staging, device, surface->image_format,
-                                                 (VkExtent3D){surface->extent.width, rows, 1})) {
+    if (resolved_rows && !dm_scratch_init(&staging->resolved, device, surface, resolved_rows)) {
         dm_staging_finish(staging, device);
         return NO_MEMORY;
     }
     staging->scale = scale;
     VkImageAspectFlags aspect = texel.is_depth ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT;
-    bool stencil_follows = texel.has_stencil && !inspect->has_separate_stencil_layouts;
+    bool stencil_follows = texel.has_stencil && (resolved_rows || !inspect->has_separate_stencil_layouts);
     struct subject target = {.device = device,
                              .commands = commands,
                              .image = surface->image,
@@ -231,7 +221,7 @@ static const char *fill_picture(struct dm_staging *staging, struct dm_device *de
                              .width = surface->extent.width,
                              .rows = rows,
                              .scale = scale};
-    copy_image(staging, target, row_bytes);
+    copy_image(staging, target, surface->extent.height, row_bytes);
     return NULL;
 }
 

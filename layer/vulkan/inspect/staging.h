@@ -2,7 +2,7 @@
 #pragma once
 
 #include "layer/vulkan/core/memory.h"
-#include "layer/vulkan/inspect/resources.h"
+#include "layer/vulkan/inspect/scratch.h"
 
 /* Where something lies in the application's memory: in `buffer`, or else in the image. */
 struct dm_origin {
@@ -16,8 +16,7 @@ struct dm_origin {
 struct dm_staging {
     struct dm_block *block; /* For arguments, */
     struct dm_buffer own;   /* and for a picture. */
-    VkImage resolved;
-    VkDeviceMemory resolved_memory;
+    struct dm_scratch resolved;
     uint64_t size, charge; /* Bytes copied, and bytes counted against the limit. */
     uint32_t scale;        /* Only one row in so many was copied. */
 };

@@ -31,7 +31,8 @@
     X(CmdBindDescriptorSets2, PFN_vkVoidFunction) X(CmdPushDescriptorSet, PFN_vkCmdPushDescriptorSetKHR) \
     X(CmdPushDescriptorSetWithTemplate, PFN_vkCmdPushDescriptorSetWithTemplateKHR)
 /* Those that it only calls. */
-#define DM_INSPECT_CALLED(X) X(GetImageMemoryRequirements) X(BindImageMemory) X(CmdCopyImageToBuffer) X(CmdResolveImage)
+#define DM_INSPECT_CALLED(X) X(GetImageMemoryRequirements) X(BindImageMemory) X(CmdCopyImageToBuffer) X(CmdResolveImage) \
+    X(CmdEndRenderPass)
 /* clang-format on */
 
 struct dm_inspect {
@@ -42,7 +43,7 @@ struct dm_inspect {
     struct {
         DM_INSPECT_CALLED(DM_FUNCTION_FIELD)
     } next;
-    bool has_separate_stencil_layouts, has_imageless_framebuffers;
+    bool can_resolve_depth, has_separate_stencil_layouts, has_imageless_framebuffers;
     _Atomic bool has_unreadable_arguments; /* Some indirect buffer cannot be copied from. */
     uint64_t memory_limit;
     _Atomic uint64_t memory_used; /* By pictures on their way to the host. */
