@@ -21,15 +21,29 @@ static struct stage stage_start(void **state, const char *frames)
     return stage;
 }
 
+/* Without a draw, which could be flagged for the sake of its footprint. */
+static void clear_patch(VkCommandBuffer commands, const VkRenderingAttachmentInfo *target, uint32_t color)
+{
+    wait_for_all(commands);
+    begin_rendering(commands, CANVAS, target, NULL, 0);
+    vkCmdClearAttachments(commands, 1, &(VkClearAttachment){VK_IMAGE_ASPECT_COLOR_BIT, 0, {color_of(color)}},
+                          1, &(VkClearRect){PATCH, 0, 1});
+    vkCmdEndRendering(commands);
+}
+
 /* Each frame clears the target to its own number first, so that a picture tells which frame it is of. */
-static void resubmit(const struct stage *stage, uint32_t passes)
+static void resubmit(const struct stage *stage, uint32_t passes, bool draws)
 {
     struct app *app = stage->app;
     VkRenderingAttachmentInfo loaded = attachment_of(&stage->image);
     loaded.loadOp = VK_ATTACHMENT_LOAD_OP_LOAD;
     VkCommandBuffer commands[] = {NULL, record(app, VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT)};
-    for (uint32_t pass = 0; pass < passes; pass++)
-        paint_pass(commands[1], stage->pipeline, loaded, ORANGE + pass);
+    for (uint32_t pass = 0; pass < passes; pass++) {
+        if (draws)
+            paint_pass(commands[1], stage->pipeline, loaded, ORANGE + pass);
+        else
+            clear_patch(commands[1], &loaded, ORANGE + pass);
+    }
     change_layout(commands[1], &stage->image, COLOR_LAYOUT, VK_IMAGE_LAYOUT_GENERAL);
     OK(vkEndCommandBuffer(commands[1]));
     for (uint32_t frame = 0; frame < FRAMES; frame++) {
@@ -47,22 +61,28 @@ static void resubmit(const struct stage *stage, uint32_t passes)
     for (uint32_t frame = 5; frame <= 6; frame++) {
         for (uint32_t pass = 0; pass < passes; pass++)
             assert_patch(frame, pass + 1, ORANGE + pass, frame);
-        assert_contains(properties_of(frame, 1), "vertex_count=3|");
+        assert_int_equal(strstr(properties_of(frame, 1), "vertex_count=3|") != NULL, draws);
     }
     assert_string_equal(properties_of(4, 1), "");
 }
 
-static void resubmitted_buffer_leaves_other_frames_clean(void **state)
+static void resubmitted_draws_are_inspected(void **state)
 {
     struct stage stage = stage_start(state, "5-6");
-    resubmit(&stage, 1);
+    resubmit(&stage, 2, true);
+}
+
+static void pictures_of_a_resubmitted_buffer_leave_other_frames_clean(void **state)
+{
+    struct stage stage = stage_start(state, "5-6");
+    resubmit(&stage, 1, false);
     assert_int_equal(perturbed_frames(), 1 << 5 | 1 << 6);
 }
 
 static void resubmitted_buffer_that_overwrites_its_target_is_flagged(void **state)
 {
     struct stage stage = stage_start(state, "5-6");
-    resubmit(&stage, 2);
+    resubmit(&stage, 2, false);
     assert_int_equal(perturbed_frames(), ALL_FRAMES);
 }
 
@@ -152,7 +172,8 @@ static void nothing_is_stored_unasked(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        INSPECT_TEST(resubmitted_buffer_leaves_other_frames_clean),
+        INSPECT_TEST(resubmitted_draws_are_inspected),
+        INSPECT_TEST(pictures_of_a_resubmitted_buffer_leave_other_frames_clean),
         INSPECT_TEST(resubmitted_buffer_that_overwrites_its_target_is_flagged),
         INSPECT_TEST(single_use_buffers_leave_other_frames_clean),
         INSPECT_TEST(reusable_buffers_are_clean_once_they_are_seen_to_be_rerecorded),

@@ -55,7 +55,7 @@ static void recording_begun(struct dm_command_buffer *buffer, const VkCommandBuf
     struct dm_recorder *recorder = dm_recorder_of(buffer);
     bool is_reusable = !(info->flags & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
     recorder->buffer = buffer;
-    recorder->may_copy = dm_habits_expect_inspection(buffer, recording, is_reusable);
+    buffer->expects_inspection = dm_habits_expect_inspection(buffer, recording, is_reusable);
     recorder->notes =
         dm_may_be_inspected(device, info->flags) ? dm_addon_get(&recording->addons, &dm_notes_type) : NULL;
     if (!recorder->notes)

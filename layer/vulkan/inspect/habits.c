@@ -13,7 +13,7 @@ struct use {
     struct dm_addon addon;
     uint32_t begun_in; /* A frame. */
     _Atomic uint32_t runs;
-    bool is_followed, is_reusable, has_passes;
+    bool is_followed, is_reusable, is_secondary, renders;
 };
 
 /* Beside a command buffer. */
@@ -26,7 +26,7 @@ static void clear_use(void *addon)
 {
     struct use *use = addon;
     use->runs = 0;
-    use->is_followed = use->has_passes = false;
+    use->is_followed = use->renders = false;
 }
 
 static const struct dm_addon_type use_type = {sizeof(struct use), clear_use, NULL},
@@ -43,7 +43,9 @@ static bool expects_resubmission(const struct dm_command_buffer *buffer)
 {
     const struct dm_inspect *inspect = dm_inspect_of(buffer->device);
     const struct history *history = dm_addon_find(&buffer->object.addons, &history_type);
-    return history ? history->runs > 1 : inspect->has_resubmitted || !inspect->has_rerecorded;
+    return history ? history->runs > 1
+                   : inspect->has_resubmitted[buffer->is_secondary] ||
+                         !inspect->has_rerecorded[buffer->is_secondary];
 }
 
 bool dm_habits_expect_inspection(struct dm_command_buffer *buffer, struct dm_recording *recording,
@@ -58,6 +60,7 @@ bool dm_habits_expect_inspection(struct dm_command_buffer *buffer, struct dm_rec
     if (use) {
         use->begun_in = frame;
         use->is_reusable = is_reusable;
+        use->is_secondary = buffer->is_secondary;
         use->is_followed = true;
     }
     bool may_lag = !inspect->has_submitted || frame < inspect->lags_until;
@@ -69,19 +72,19 @@ void dm_habits_recording_ending(struct dm_command_buffer *buffer)
 {
     struct use *use = use_of(dm_meter_of(buffer)->recording);
     if (use)
-        use->has_passes = buffer->counts[DM_COUNT_RENDER_PASSES];
+        use->renders = buffer->counts[DM_COUNT_RENDER_PASSES] || buffer->counts[DM_COUNT_DRAWS];
 }
 
 void dm_habits_recording_dropped(struct dm_command_buffer *buffer)
 {
     const struct use *use = use_of(dm_meter_of(buffer)->recording);
-    if (!use || !use->is_reusable || !use->has_passes || !use->runs)
+    if (!use || !use->is_reusable || !use->renders || !use->runs)
         return;
     struct history *history = dm_addon_get(&buffer->object.addons, &history_type);
     if (history)
         history->runs = use->runs;
     if (use->runs == 1)
-        dm_inspect_of(buffer->device)->has_rerecorded = true;
+        dm_inspect_of(buffer->device)->has_rerecorded[use->is_secondary] = true;
 }
 
 void dm_habits_work_submitted(struct dm_device *device, const struct dm_execution *execution)
@@ -89,11 +92,11 @@ void dm_habits_work_submitted(struct dm_device *device, const struct dm_executio
     struct dm_inspect *inspect = dm_inspect_of(device);
     DM_EACH (part, &execution->parts) {
         struct use *use = use_of(part->recording);
-        if (!use || !use->has_passes)
+        if (!use || !use->renders)
             continue;
         inspect->has_submitted = true;
         if (use->runs++)
-            inspect->has_resubmitted = true;
+            inspect->has_resubmitted[use->is_secondary] = true;
         else if (use->begun_in != execution->frame)
             inspect->lags_until = execution->frame + MEMORY_FRAMES;
     }

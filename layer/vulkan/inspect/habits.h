@@ -1,6 +1,7 @@
 /*
  * Guesses whether a recording will run in an inspected frame, from how the program has used the earlier ones.
- * A wrong yes perturbs another frame, and a wrong no loses the pictures of targets that are overwritten.
+ * A wrong yes perturbs another frame, and a wrong no loses footprints, and the pictures of targets that
+ * are overwritten.
  */
 #pragma once
 

@@ -94,7 +94,6 @@ struct dm_notes {
 struct dm_recorder {
     struct dm_notes *notes; /* NULL unless it may run in an inspected frame; the rest is then unused. */
     struct dm_command_buffer *buffer;
-    bool may_copy;        /* It is likely enough to run in one for copies to be recorded in it. */
     bool has_lost_action; /* For want of memory. Later ones would take its number, so none is noted. */
 
     struct dm_draw_state state;

@@ -59,7 +59,7 @@ static struct dm_read picture_of(const struct dm_command_buffer *buffer, VkImage
 /* Whether the target, which the application would discard, should be stored. */
 static bool decide_to_store(struct dm_recorder *recorder)
 {
-    if (!recorder->picture.refusal && !recorder->may_copy)
+    if (!recorder->picture.refusal && !recorder->buffer->expects_inspection)
         recorder->picture.refusal =
             "it discards its target, in a command buffer that was recorded for another frame";
     recorder->notes->perturbs |= !recorder->picture.refusal;

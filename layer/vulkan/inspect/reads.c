@@ -49,7 +49,7 @@ static void copy(struct dm_recorder *recorder, struct dm_read *read)
 {
     struct dm_notes *notes = recorder->notes;
     read->refusal =
-        recorder->may_copy
+        recorder->buffer->expects_inspection
             ? dm_staging_fill(&read->staging, notes->device, recorder->buffer->handle, &read->origin,
                               notes->is_reusable)
             : "later commands overwrite it, in a command buffer that was recorded for another frame";

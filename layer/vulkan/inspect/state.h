@@ -49,8 +49,9 @@ struct dm_inspect {
     _Atomic uint64_t memory_used; /* By pictures on their way to the host. */
     /* How the program has used its command buffers so far: see habits.h. */
     _Atomic uint32_t lags_until; /* A frame. */
-    _Atomic bool has_submitted, has_resubmitted, has_rerecorded;
-    struct dm_map shaders; /* By hash. */
+    _Atomic bool has_submitted;
+    _Atomic bool has_resubmitted[2], has_rerecorded[2]; /* Primaries, then secondaries. */
+    struct dm_map shaders;                              /* By hash. */
 };
 
 extern struct dm_feature dm_inspect_feature;

@@ -40,6 +40,9 @@ struct dm_command_buffer {
     uint64_t arguments[6];
     bool is_simultaneous;
     bool has_opaque_work;
+    /* It is likely to run in an inspected frame, which is worth perturbing it for. From its first command on.
+     */
+    bool expects_inspection;
     bool ran_out_of_memory; /* vkEndCommandBuffer will say so. */
 
     bool is_in_render_pass;

@@ -12,8 +12,6 @@ void dm_bindings_recording_begun(struct dm_command_buffer *buffer, const VkComma
     struct dm_bindings *bindings = dm_bindings_in(buffer);
     bindings->counting = dm_counting_of(buffer->device);
     bindings->handle = buffer->handle;
-    bindings->may_be_inspected =
-        bindings->counting->purpose != DM_SPIRV_COUNTS && dm_may_be_inspected(buffer->device, info->flags);
     buffer->watchers |= dm_watcher(&dm_shaders_feature);
     buffer->bind_watchers |= dm_watcher(&dm_shaders_feature);
     if (buffer->is_secondary)

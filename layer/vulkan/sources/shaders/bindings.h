@@ -21,7 +21,6 @@ struct dm_bindings {
      * feedback. */
     VkDeviceAddress discard_address;
 
-    bool may_be_inspected;
     uint32_t action_count; /* Of draws and dispatches. */
 
     bool feeds_back;

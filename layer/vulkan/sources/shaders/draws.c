@@ -183,7 +183,7 @@ static void prepare_action(struct dm_command_buffer *buffer, enum dm_bind_point 
     struct dm_bindings *bindings = dm_bindings_in(buffer);
     const struct dm_meter *meter = dm_meter_of(buffer);
     bool is_noted = bindings->counting->purpose != DM_SPIRV_COUNTS && meter->has_pieces;
-    bool marks = is_noted && bindings->may_be_inspected && point == DM_POINT_GRAPHICS;
+    bool marks = is_noted && buffer->expects_inspection && point == DM_POINT_GRAPHICS;
     struct preparation done =
         prepare_shaders(bindings, point, bindings->notes || (marks && provide_discard_slot(bindings)));
     if (marks || (is_noted && point == DM_POINT_COMPUTE)) {
@@ -271,7 +271,8 @@ static void execute_generated(VkCommandBuffer handle, VkBool32 is_preprocessed,
 /* Nothing can be bound until the feedback ends. A piece will be opened for each draw until then. */
 static void swap_for_feedback(struct dm_bindings *bindings)
 {
-    bool is_wanted = bindings->counting->purpose != DM_SPIRV_FOOTPRINTS || bindings->may_be_inspected;
+    bool is_wanted = bindings->counting->purpose != DM_SPIRV_FOOTPRINTS ||
+                     dm_command_buffer_of(bindings->handle)->expects_inspection;
     bool is_measured =
         bindings->notes || (is_wanted && dm_meter_of(dm_command_buffer_of(bindings->handle))->has_pieces);
     swap(bindings, DM_POINT_GRAPHICS,
