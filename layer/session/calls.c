@@ -111,8 +111,8 @@ void dm_calls_end_frame(struct dm_session *session)
     struct dm_capture_frame *frame = &session->frame.stored;
     uint64_t cpu_time = thread_cpu_time();
     frame->thread = thread->id;
-    frame->wait_time += thread->waiting;
-    frame->present_time += thread->presenting;
+    frame->wait_time = thread->waiting;
+    frame->present_time = thread->presenting;
     if (thread->id == session->frame_thread && cpu_time > session->frame_cpu_time)
         frame->cpu_time = DM_MIN(cpu_time - session->frame_cpu_time, frame->end - frame->begin);
     session->frame_thread = thread->id;

@@ -67,6 +67,8 @@ static void write_frames(struct dm_session *session, bool even_unfinished)
         struct dm_pending_frame *frame = &session->ended_frames.items[written];
         if (frame->unfinished)
             dm_gaps_add(session, frame, (struct dm_gap){.reason = "it had not finished when capture ended"});
+        if (session->is_spoiled)
+            dm_gaps_add(session, frame, (struct dm_gap){.reason = "memory ran out"});
         dm_gaps_write(session, number);
         dm_writer_frame(session->writer, &frame->stored);
         session->first_unwritten_frame = number + 1;
@@ -100,8 +102,6 @@ void dm_session_end_frame(struct dm_session *session)
     struct dm_capture_frame *stored = &session->frame.stored;
     stored->end = dm_now();
     stored->submit_time = atomic_exchange(&session->submit_time, 0);
-    stored->present_time = atomic_exchange(&session->present_time, 0);
-    stored->wait_time = atomic_exchange(&session->wait_time, 0);
     dm_calls_end_frame(session);
     write_sensors(session);
     /* Without memory the frame goes on, and takes in the next. */

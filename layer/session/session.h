@@ -64,7 +64,7 @@ struct dm_session {
     _Atomic bool inspects_later; /* This frame or a later one may be. */
     _Atomic uint32_t first_unwritten_frame;
     _Atomic bool is_spoiled;
-    _Atomic uint64_t submit_time, present_time, wait_time;
+    _Atomic uint64_t submit_time;
 
     struct dm_lock lock;
     struct dm_pending_frame frame;

@@ -118,13 +118,25 @@ static const struct expected_row *next_modelled(const struct model *model, uint3
     return NULL;
 }
 
+static bool admits_gap(uint32_t first, uint32_t end)
+{
+    DM_EACH (frame, &captured.frames) {
+        if (frame->frame >= first && frame->frame < end && frame->status & DM_STATUS_PARTIAL) {
+            assert_true(fault_has_come());
+            return has_seen_fault = true;
+        }
+    }
+    return false;
+}
+
 static void check_rows(const struct model *model, uint32_t queue, const char *where)
 {
     uint32_t position = 0;
     for (uint32_t row = 0; row < captured.rows.count; row++) {
         const struct dm_capture_record *record = &captured.rows.items[row].record;
         if (record->queue != queue || !is_modelled(record->kind, measured_in(row).counts) ||
-            (fault_has_come() && record->status & DM_STATUS_INVALID))
+            (fault_has_come() && record->status & DM_STATUS_INVALID) ||
+            admits_gap(record->frame, record->frame + 1))
             continue;
         const struct expected_row *expected = next_modelled(model, &position);
         if (!expected)
@@ -172,7 +184,8 @@ static void check_sums(const struct model *model, uint32_t queue, uint32_t first
         sum.status |= seen.status;
         sum.present = seen.present;
     }
-    bool admits_loss = sum.status & DM_STATUS_INVALID || !sum.present || !has_frame(first);
+    bool admits_loss =
+        sum.status & DM_STATUS_INVALID || !sum.present || !has_frame(first) || admits_gap(first, end);
     has_seen_fault |= sum.status & DM_STATUS_INVALID;
     if (fault_has_come() && admits_loss)
         return;

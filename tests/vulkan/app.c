@@ -178,18 +178,16 @@ static void create_device(struct app *app, const void *features)
     static const float priorities[8];
     VkQueueFamilyProperties families[3];
     VkDeviceQueueCreateInfo queues[3];
-    /* Several queues limit what is measured, and only the mock's tests expect that. */
     bool is_mock = !strcmp(app->properties.deviceName, "mock");
     uint32_t family_count = is_mock ? DM_COUNT_OF(families) : 1;
     vkGetPhysicalDeviceQueueFamilyProperties(app->gpu, &family_count, families);
     for (uint32_t i = 0; i < family_count; i++)
-        queues[i] =
-            (VkDeviceQueueCreateInfo){VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-                                      NULL,
-                                      0,
-                                      i,
-                                      is_mock ? DM_MIN(families[i].queueCount, DM_COUNT_OF(priorities)) : 1,
-                                      priorities};
+        queues[i] = (VkDeviceQueueCreateInfo){VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                              NULL,
+                                              0,
+                                              i,
+                                              DM_MIN(families[i].queueCount, DM_COUNT_OF(priorities)),
+                                              priorities};
 
     const char *extensions[8] = {VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME};
     uint32_t count = !app->options.no_extension;

@@ -21,6 +21,8 @@ static void forget(void)
         dm_reader_close(captured.reader);
     free(captured.rows.items);
     free(captured.frames.items);
+    free(captured.gaps.items);
+    free(captured.events.items);
     captured = (struct captured){0};
 }
 
@@ -41,8 +43,8 @@ int capture_teardown(void **state)
         remove(files.gl_pathv[i]);
     globfree(&files);
     remove(directory);
-    const char *variables[] = {"DRAWMETER_PER", "DRAWMETER_COUNTERS", "DRAWMETER_FRAMES",
-                               "DRAWMETER_TRIGGER"};
+    const char *variables[] = {"DRAWMETER_PER",     "DRAWMETER_COUNTERS", "DRAWMETER_FRAMES",
+                               "DRAWMETER_TRIGGER", "DRAWMETER_INSPECT",  "DRAWMETER_WAIT_LIMIT_MS"};
     for (size_t i = 0; i < DM_COUNT_OF(variables); i++)
         unsetenv(variables[i]);
     return result;
@@ -82,6 +84,24 @@ void end_frame(struct app *app, uint32_t count, const VkCommandBuffer *commands)
     OK(vkQueueSubmit(app->queue, 1, &info, VK_NULL_HANDLE));
 }
 
+VkCommandBuffer begin_with(struct app *app, VkCommandBufferUsageFlags usage)
+{
+    VkCommandBuffer commands = commands_allocate(app, app->command_pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+    OK(vkBeginCommandBuffer(
+        commands, &(VkCommandBufferBeginInfo){VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL, usage}));
+    return commands;
+}
+
+VkCommandBuffer record_quad(const struct scene *scene, uint32_t columns, VkCommandBufferUsageFlags usage)
+{
+    VkCommandBuffer commands = begin_with(scene->app, usage);
+    scene_begin(scene, commands, 0);
+    scene_draw(scene, commands, columns);
+    scene_end(scene, commands);
+    OK(vkEndCommandBuffer(commands));
+    return commands;
+}
+
 void capture_read_file(const char *name, uint32_t first_frame)
 {
     struct dm_error error;
@@ -95,6 +115,12 @@ void capture_read_file(const char *name, uint32_t first_frame)
             struct row row = {0};
             if (entries.type == DM_BLOCK_FRAMES && frame->frame >= first_frame)
                 assert_true(DM_PUSH(&captured.frames, *frame));
+            const struct dm_capture_gap *gap = dm_entry_at(&entries, i);
+            const struct dm_capture_event *event = dm_entry_at(&entries, i);
+            if (entries.type == DM_BLOCK_GAPS && gap->frame >= first_frame)
+                assert_true(DM_PUSH(&captured.gaps, *gap));
+            if (entries.type == DM_BLOCK_EVENTS && event->frame >= first_frame)
+                assert_true(DM_PUSH(&captured.events, *event));
             if (entries.type == DM_BLOCK_RECORDS &&
                 ((struct row *)memcpy(&row, frame, entries.stride))->record.frame >= first_frame)
                 assert_true(DM_PUSH(&captured.rows, row));

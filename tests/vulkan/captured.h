@@ -13,7 +13,12 @@ struct captured {
     struct dm_reader *reader;
     DM_ARRAY(struct row) rows;
     DM_ARRAY(struct dm_capture_frame) frames;
+    DM_ARRAY(struct dm_capture_gap) gaps;
+    DM_ARRAY(struct dm_capture_event) events;
 };
+
+#define UNAWARE ((struct options){.no_extension = true})
+#define RECORD(row) captured.rows.items[row].record
 
 /* Of the last capture_read. */
 extern struct captured captured;
@@ -29,6 +34,10 @@ void capture_start_app(struct app *app, const char *per, struct options options)
 /* The same. Setting up the scene is frame 0. */
 void capture_start(struct app *app, struct scene *scene, const char *per, struct options options);
 void end_frame(struct app *app, uint32_t count, const VkCommandBuffer *commands);
+/* A primary, begun. */
+VkCommandBuffer begin_with(struct app *app, VkCommandBufferUsageFlags usage);
+/* An ended primary, whose one pass holds one quad. */
+VkCommandBuffer record_quad(const struct scene *scene, uint32_t columns, VkCommandBufferUsageFlags usage);
 /* Stops the application. Leaves out frame 0. */
 void capture_read(struct app *app);
 void capture_read_file(const char *name, uint32_t first_frame);

@@ -5,27 +5,6 @@
 #include "tests/vulkan/captured.h"
 
 #define SECONDARIES VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT
-#define UNAWARE ((struct options){.no_extension = true})
-#define RECORD(row) captured.rows.items[row].record
-
-static VkCommandBuffer begin_with(struct app *app, VkCommandBufferUsageFlags usage)
-{
-    VkCommandBuffer commands = commands_allocate(app, app->command_pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
-    OK(vkBeginCommandBuffer(
-        commands, &(VkCommandBufferBeginInfo){VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL, usage}));
-    return commands;
-}
-
-static VkCommandBuffer record_quad(const struct scene *scene, uint32_t columns,
-                                   VkCommandBufferUsageFlags usage)
-{
-    VkCommandBuffer commands = begin_with(scene->app, usage);
-    scene_begin(scene, commands, 0);
-    scene_draw(scene, commands, columns);
-    scene_end(scene, commands);
-    OK(vkEndCommandBuffer(commands));
-    return commands;
-}
 
 /* Two command buffers: quads of 1 and 2 columns and a dispatch; then 4 and 8 in a secondary, and a fill. */
 static void capture_a_frame(struct app *app, const char *per)

@@ -65,7 +65,8 @@ static void derived_counters_follow_from_the_drivers_own(void **state)
     assert_near(ratio_of(result, "vs.reuse"), 18.0 / (double)own_pool_read(app, vertices, 0), 0);
     assert_near(ratio_of(result, "fs.overdraw"), 1.5, 0);
     assert_near(ratio_of(result, "fs.per_primitive"), (double)shaded / 6, 0);
-    assert_int_equal(count_of(result, "depth.rejected_estimate"), shaded - passed);
+    /* The target has no depth attachment. */
+    assert_int_equal(count_of(result, "depth.rejected_estimate"), 0);
     assert_int_equal(count_of(result, "color.bytes_written_estimate"), passed * 8);
     assert_int_equal(count_of(result, "clip.culled_estimate"), 0);
     assert_int_equal(count_of(pool_read(&pool, 1), "clip.culled_estimate"), 10);

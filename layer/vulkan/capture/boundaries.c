@@ -1,15 +1,13 @@
 #include "layer/vulkan/capture/boundaries.h"
 
 #include "base/thread.h"
-
-#include "base/log.h"
+#include "layer/vulkan/capture/gaps.h"
 #include "layer/vulkan/capture/marks.h"
 #include "layer/vulkan/core/chain.h"
 #include "layer/vulkan/submit/batch.h"
 #include "layer/vulkan/submit/scheduler.h"
 
 enum {
-
     /* A program that could present but has made no swapchain after this many submits probably never will. */
     SUBMITS_BEFORE_DECIDING = 100,
 };
@@ -25,8 +23,9 @@ static void set_source(struct dm_capture *capture, enum dm_frame_source source)
 
 void dm_boundaries_start(struct dm_capture *capture, const VkDeviceCreateInfo *info)
 {
-    bool could_tell = dm_enables_extension(info, VK_KHR_SWAPCHAIN_EXTENSION_NAME) ||
-                      dm_enables_extension(info, DM_FRAME_BOUNDARY_EXTENSION_NAME);
+    capture->enables_boundaries = dm_enables_extension(info, DM_FRAME_BOUNDARY_EXTENSION_NAME);
+    bool could_tell =
+        capture->enables_boundaries || dm_enables_extension(info, VK_KHR_SWAPCHAIN_EXTENSION_NAME);
     set_source(capture, could_tell ? DM_FRAMES_UNDECIDED : DM_FRAMES_FROM_SUBMITS);
 }
 
@@ -62,36 +61,69 @@ static bool ends_frame(const void *chain)
     return boundary && boundary->flags & DM_FRAME_BOUNDARY_FRAME_END_BIT;
 }
 
-static VkResult submit(VkQueue queue, struct dm_batches batches, VkFence fence)
+/* Many headless programs enable the swapchain extension. Only a surface shows that one means to present. */
+static bool submits_end_frames(const struct dm_capture *capture)
+{
+    return capture->frame_source == DM_FRAMES_FROM_SUBMITS ||
+           (capture->frame_source == DM_FRAMES_UNDECIDED && !capture->enables_boundaries &&
+            !capture->device->instance->has_made_surface);
+}
+
+static void note_uncaptured(const struct dm_capture *capture, struct dm_batch batch)
+{
+    for (uint32_t i = 0; capture->session.frame_is_chosen && i < dm_batch_size(batch); i++) {
+        const struct dm_command_buffer *buffer = dm_command_buffer_of(dm_batch_command_buffer(batch, i));
+        if (!dm_marker_of(buffer)->marks)
+            dm_gap_note(capture->device, DM_PRESENT_FRAME,
+                        dm_can_be_captured(buffer)
+                            ? DM_RECORDED_EARLY
+                            : "it is protected, or on a queue that cannot be measured");
+    }
+}
+
+/* Only the last of these batches may end a frame. */
+static VkResult submit_in_frame(struct dm_capture *capture, VkQueue queue, const struct dm_batches *batches,
+                                uint32_t first, uint32_t end, VkFence fence)
 {
     uint64_t began = dm_now();
-    struct dm_capture *capture = dm_capture_of(dm_device_of(queue));
-    bool is_boundary = false, has_work = false;
-    for (uint32_t i = 0; i < batches.count; i++) {
-        struct dm_batch batch = dm_batch_at(&batches, i);
-        is_boundary |= ends_frame(*dm_batch_chain(batch));
-        has_work |= dm_batch_size(batch) > 0;
-        for (uint32_t j = 0; j < dm_batch_size(batch); j++) {
-            if (!dm_marker_of(dm_command_buffer_of(dm_batch_command_buffer(batch, j)))->marks &&
-                capture->session.frame_is_chosen)
-                dm_warn("some work is missing from the capture: it is protected, on a queue that cannot be "
-                        "measured, or was recorded before capture began");
-        }
-    }
-    VkResult result = dm_batches_submit(dm_below(capture->device, &dm_capture_feature), queue, &batches, 0,
-                                        batches.count, fence);
+    VkResult result = dm_batches_submit(dm_below(capture->device, &dm_capture_feature), queue, batches, first,
+                                        end - first, fence);
     if (result != VK_SUCCESS)
         return result;
     capture->session.submit_time += dm_now() - began;
+    bool has_work = false,
+         is_boundary = end > first && ends_frame(*dm_batch_chain(dm_batch_at(batches, end - 1)));
+    for (uint32_t i = first; i < end; i++) {
+        has_work |= dm_batch_size(dm_batch_at(batches, i)) > 0;
+        note_uncaptured(capture, dm_batch_at(batches, i));
+    }
     dm_lock(&capture->session.lock, DM_LOCK_SESSION);
     capture->session.frame.stored.submits += has_work;
+    if (capture->session.frame_is_chosen)
+        capture->has_unsaved_work = true;
     if (is_boundary)
         set_source(capture, DM_FRAMES_FROM_BOUNDARIES);
     else if (capture->session.frame.stored.submits >= SUBMITS_BEFORE_DECIDING)
         set_source(capture, DM_FRAMES_FROM_SUBMITS);
-    end_frame_and_unlock(capture,
-                         is_boundary || (has_work && capture->frame_source == DM_FRAMES_FROM_SUBMITS));
+    end_frame_and_unlock(capture, is_boundary || (has_work && submits_end_frames(capture)));
     return VK_SUCCESS;
+}
+
+/* A call that spans frames is split. The fence, on the last part, still covers the earlier ones. */
+static VkResult submit(VkQueue queue, struct dm_batches batches, VkFence fence)
+{
+    struct dm_capture *capture = dm_capture_of(dm_device_of(queue));
+    uint32_t first = 0;
+    VkResult result = VK_SUCCESS;
+    for (uint32_t end = 1; result == VK_SUCCESS && end < batches.count; end++) {
+        if (ends_frame(*dm_batch_chain(dm_batch_at(&batches, end - 1))) &&
+            (result = submit_in_frame(capture, queue, &batches, first, end, VK_NULL_HANDLE)) == VK_SUCCESS)
+            first = end;
+    }
+    if (result == VK_SUCCESS)
+        result = submit_in_frame(capture, queue, &batches, first, batches.count, fence);
+    /* After any other error the application may assume that nothing was submitted. */
+    return result != VK_SUCCESS && first ? dm_device_check(capture->device, VK_ERROR_DEVICE_LOST) : result;
 }
 
 static VkResult queue_submit(VkQueue queue, uint32_t count, const VkSubmitInfo *infos, VkFence fence)
@@ -104,15 +136,84 @@ static VkResult queue_submit2(VkQueue queue, uint32_t count, const VkSubmitInfo2
     return submit(queue, (struct dm_batches){true, count, infos}, fence);
 }
 
+static VkResult bind_sparse(VkQueue queue, uint32_t count, const VkBindSparseInfo *infos, VkFence fence)
+{
+    struct dm_device *device = dm_device_of(queue);
+    struct dm_capture *capture = dm_capture_of(device);
+    struct dm_arena arena = {0};
+    VkBindSparseInfo *copies = capture->enables_boundaries && !capture->driver_marks_frames && count
+                                   ? dm_arena_copy(&arena, infos, count * sizeof(*infos))
+                                   : NULL;
+    for (uint32_t i = 0; copies && i < count; i++)
+        dm_chain_remove(&arena, &copies[i].pNext, DM_STRUCTURE_TYPE_FRAME_BOUNDARY);
+    VkResult result =
+        dm_below(device, &dm_capture_feature)->QueueBindSparse(queue, count, copies ? copies : infos, fence);
+    dm_arena_finish(&arena);
+    for (uint32_t i = 0; result == VK_SUCCESS && i < count; i++) {
+        if (!ends_frame(infos[i].pNext))
+            continue;
+        dm_lock(&capture->session.lock, DM_LOCK_SESSION);
+        set_source(capture, DM_FRAMES_FROM_BOUNDARIES);
+        end_frame_and_unlock(capture, true);
+    }
+    return result;
+}
+
+/* Windows tend to be presented in the order in which they were made, so the last one's present ends a frame.
+ */
 static VkResult create_swapchain(VkDevice owner, const VkSwapchainCreateInfoKHR *info,
                                  const VkAllocationCallbacks *allocator, VkSwapchainKHR *handle)
 {
     struct dm_device *device = dm_device_of(owner);
     struct dm_capture *capture = dm_capture_of(device);
+    VkResult result =
+        dm_below(device, &dm_capture_feature)->CreateSwapchainKHR(owner, info, allocator, handle);
+    if (result != VK_SUCCESS)
+        return result;
     dm_lock(&capture->session.lock, DM_LOCK_SESSION);
     set_source(capture, DM_FRAMES_FROM_PRESENTS);
+    if (!capture->has_presented || capture->leader == info->oldSwapchain || !capture->leader)
+        capture->leader = *handle;
     dm_unlock(&capture->session.lock, DM_LOCK_SESSION);
-    return dm_below(device, &dm_capture_feature)->CreateSwapchainKHR(owner, info, allocator, handle);
+    return result;
+}
+
+static void destroy_swapchain(VkDevice owner, VkSwapchainKHR handle, const VkAllocationCallbacks *allocator)
+{
+    struct dm_device *device = dm_device_of(owner);
+    struct dm_capture *capture = dm_capture_of(device);
+    dm_lock(&capture->session.lock, DM_LOCK_SESSION);
+    if (capture->leader == handle)
+        capture->leader = VK_NULL_HANDLE;
+    dm_unlock(&capture->session.lock, DM_LOCK_SESSION);
+    dm_below(device, &dm_capture_feature)->DestroySwapchainKHR(owner, handle, allocator);
+}
+
+/* A swapchain that is presented twice while the leader rests takes its place. */
+static bool leads(struct dm_capture *capture, VkSwapchainKHR swapchain)
+{
+    bool takes_over = !capture->leader || capture->follower_count == DM_COUNT_OF(capture->followers);
+    for (uint32_t i = 0; i < capture->follower_count; i++)
+        takes_over |= capture->followers[i] == swapchain;
+    if (takes_over)
+        capture->leader = swapchain;
+    if (capture->leader != swapchain)
+        capture->followers[capture->follower_count++] = swapchain;
+    return capture->leader == swapchain;
+}
+
+static bool present_ends_frame(struct dm_capture *capture, const VkPresentInfoKHR *info)
+{
+    if (ends_frame(info->pNext))
+        set_source(capture, DM_FRAMES_FROM_BOUNDARIES);
+    if (capture->frame_source == DM_FRAMES_FROM_BOUNDARIES)
+        return ends_frame(info->pNext);
+    bool ends = false;
+    for (uint32_t i = 0; !ends && i < info->swapchainCount; i++)
+        ends = leads(capture, info->pSwapchains[i]);
+    capture->has_presented = true;
+    capture->follower_count = ends ? 0 : capture->follower_count;
+    return ends;
 }
 
 static VkResult present(VkQueue queue, const VkPresentInfoKHR *info)
@@ -126,48 +227,42 @@ static VkResult present(VkQueue queue, const VkPresentInfoKHR *info)
         dm_chain_remove(&arena, &below.pNext, DM_STRUCTURE_TYPE_FRAME_BOUNDARY);
     VkResult result = dm_below(device, &dm_capture_feature)->QueuePresentKHR(queue, &below);
     dm_arena_finish(&arena);
-    capture->session.present_time += dm_now() - began;
+    dm_session_note_presenting(&capture->session, began);
 
     dm_lock(&capture->session.lock, DM_LOCK_SESSION);
-    end_frame_and_unlock(capture,
-                         capture->frame_source != DM_FRAMES_FROM_BOUNDARIES || ends_frame(info->pNext));
+    end_frame_and_unlock(capture, present_ends_frame(capture, info));
     return result;
 }
-
-#define TIMED(hook, name, total, parameters, arguments) \
-    static VkResult hook parameters \
-    { \
-        struct dm_device *device = dm_device_of(handle); \
-        uint64_t began = dm_now(); \
-        VkResult result = dm_below(device, &dm_capture_feature)->name arguments; \
-        dm_capture_of(device)->session.total += dm_now() - began; \
-        return result; \
-    }
-
-TIMED(acquire, AcquireNextImageKHR, present_time,
-      (VkDevice handle, VkSwapchainKHR swapchain, uint64_t timeout, VkSemaphore semaphore, VkFence fence,
-       uint32_t *index),
-      (handle, swapchain, timeout, semaphore, fence, index))
-TIMED(acquire2, AcquireNextImage2KHR, present_time,
-      (VkDevice handle, const VkAcquireNextImageInfoKHR *info, uint32_t *index), (handle, info, index))
-TIMED(wait_for_fences, WaitForFences, wait_time,
-      (VkDevice handle, uint32_t count, const VkFence *fences, VkBool32 all, uint64_t timeout),
-      (handle, count, fences, all, timeout))
-TIMED(wait_for_semaphores, WaitSemaphores, wait_time,
-      (VkDevice handle, const VkSemaphoreWaitInfo *info, uint64_t timeout), (handle, info, timeout))
-TIMED(wait_for_queue, QueueWaitIdle, wait_time, (VkQueue handle), (handle))
-TIMED(wait_for_device, DeviceWaitIdle, wait_time, (VkDevice handle), (handle))
 
 const struct dm_hook dm_boundary_hooks[] = {
     DM_HOOK(QueueSubmit, queue_submit),
     DM_HOOK(QueueSubmit2, queue_submit2),
+    DM_HOOK(QueueBindSparse, bind_sparse),
     DM_HOOK(CreateSwapchainKHR, create_swapchain),
+    DM_HOOK(DestroySwapchainKHR, destroy_swapchain),
     DM_HOOK(QueuePresentKHR, present),
-    DM_HOOK(AcquireNextImageKHR, acquire),
-    DM_HOOK(AcquireNextImage2KHR, acquire2),
-    DM_HOOK(WaitForFences, wait_for_fences),
-    DM_HOOK(WaitSemaphores, wait_for_semaphores),
-    DM_HOOK(QueueWaitIdle, wait_for_queue),
-    DM_HOOK(DeviceWaitIdle, wait_for_device),
     {0},
 };
+
+/* Every window system's command has this shape, and only its own headers declare it. */
+typedef VkResult(VKAPI_PTR *surface_maker)(VkInstance, const void *, const VkAllocationCallbacks *,
+                                           VkSurfaceKHR *);
+
+/* clang-format off */
+#define SURFACE_COMMANDS(X) \
+    X(CreateDirectFBSurfaceEXT) X(CreateDisplayPlaneSurfaceKHR) X(CreateHeadlessSurfaceEXT) \
+    X(CreateWaylandSurfaceKHR) X(CreateXcbSurfaceKHR) X(CreateXlibSurfaceKHR)
+/* clang-format on */
+
+#define DEFINE(name) \
+    static VkResult hook_##name(VkInstance handle, const void *info, const VkAllocationCallbacks *allocator, \
+                                VkSurfaceKHR *surface) \
+    { \
+        struct dm_instance *instance = dm_instance_of(handle); \
+        instance->has_made_surface = true; \
+        return ((surface_maker)instance->next.GetInstanceProcAddr(handle, "vk" #name))(handle, info, \
+                                                                                       allocator, surface); \
+    }
+#define LIST(name) DM_NEWER_HOOK(name, hook_##name),
+SURFACE_COMMANDS(DEFINE)
+const struct dm_hook dm_surface_hooks[] = {SURFACE_COMMANDS(LIST){0}};

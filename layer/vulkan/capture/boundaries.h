@@ -1,9 +1,9 @@
-/* Tells frames apart, and times the calls that hold the application up. */
+/* Tells frames apart. */
 #pragma once
 
 #include "layer/vulkan/capture/state.h"
 
-extern const struct dm_hook dm_boundary_hooks[];
+extern const struct dm_hook dm_boundary_hooks[], dm_surface_hooks[];
 
 void dm_boundaries_start(struct dm_capture *capture, const VkDeviceCreateInfo *info);
 /* These two write frames, which takes the results lock or a device that nothing else uses. */

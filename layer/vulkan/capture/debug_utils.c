@@ -8,8 +8,8 @@
 static const struct dm_device *mark_label(VkCommandBuffer handle, const char *text)
 {
     struct dm_command_buffer *buffer = dm_command_buffer_find(handle);
-    if (buffer && dm_marker_of(buffer) && dm_marker_of(buffer)->marks)
-        dm_marks_label(dm_marker_of(buffer), text);
+    if (buffer && dm_marker_of(buffer))
+        dm_marks_label(buffer, text);
     return dm_device_of(handle);
 }
 
@@ -53,7 +53,8 @@ static void give_name(const struct dm_device *device, VkObjectType type, uint64_
 {
     bool is_shown = type == VK_OBJECT_TYPE_PIPELINE || type == VK_OBJECT_TYPE_RENDER_PASS ||
                     type == VK_OBJECT_TYPE_FRAMEBUFFER || type == VK_OBJECT_TYPE_IMAGE_VIEW ||
-                    type == VK_OBJECT_TYPE_IMAGE || type == VK_OBJECT_TYPE_COMMAND_BUFFER;
+                    type == VK_OBJECT_TYPE_IMAGE || type == VK_OBJECT_TYPE_COMMAND_BUFFER ||
+                    type == DM_OBJECT_TYPE_SHADER;
     if (!dm_capture_of(device) || !is_shown)
         return;
     struct dm_command_buffer *buffer =

@@ -1,12 +1,12 @@
 /* Captures a program that knows nothing of us. */
 #include <dlfcn.h>
-#include <unistd.h>
 
 #include "base/log.h"
-#include "base/thread.h"
 #include "capture_file/paths.h"
 #include "layer/vulkan/capture/boundaries.h"
+#include "layer/vulkan/capture/buffers.h"
 #include "layer/vulkan/capture/debug_utils.h"
+#include "layer/vulkan/capture/ending.h"
 #include "layer/vulkan/capture/identity.h"
 #include "layer/vulkan/capture/marks.h"
 #include "layer/vulkan/capture/records.h"
@@ -17,8 +17,6 @@
 enum {
     LEAD_FRAMES = 4
 };
-
-static struct dm_capture *captures; /* Under dm_process_lock. */
 
 static bool joins(struct dm_instance *instance)
 {
@@ -93,7 +91,6 @@ static bool set_up(struct dm_capture *capture, struct dm_error *error)
     struct dm_device *device = capture->device;
     const struct dm_gpu *gpu = device->gpu;
     const struct dm_settings *settings = &device->instance->settings;
-    capture->process = getpid();
     capture->session.gpu = &gpu->probe;
     capture->session.lead_frames = LEAD_FRAMES;
     capture->session.flush_frame = dm_records_flush_frame;
@@ -111,36 +108,6 @@ static bool set_up(struct dm_capture *capture, struct dm_error *error)
     device->session = &capture->session;
     device->writer = capture->session.writer;
     return prepare_sources(capture, selection) || DM_FAIL_MEMORY(error);
-}
-
-/* The driver may be half gone, so this waits for no work. A signal handler may have come with a lock held. */
-static void close_at_exit(struct dm_capture *capture)
-{
-    struct dm_device *device = capture->device;
-    if (capture->process != getpid() || !dm_try_lock(&capture->session.lock, DM_LOCK_SESSION, DM_SECOND))
-        return;
-    dm_unlock(&capture->session.lock, DM_LOCK_SESSION);
-    if (!dm_scheduler_halt(dm_schedule_of(device)))
-        return;
-    dm_boundaries_end_all(capture);
-    dm_unlock(&dm_schedule_of(device)->results_lock, DM_LOCK_RESULTS);
-    DM_TELL(UP, device, exiting, device);
-    dm_writer_close(device->writer);
-}
-
-/* Many programs exit without destroying their device. */
-static void close_all(void)
-{
-    if (!dm_try_lock(&dm_process_lock, DM_LOCK_PROCESS, DM_SECOND))
-        return;
-    for (struct dm_capture *capture = captures; capture; capture = capture->next)
-        close_at_exit(capture);
-    dm_unlock(&dm_process_lock, DM_LOCK_PROCESS);
-}
-
-static void register_exit_handler(void)
-{
-    atexit(close_all);
 }
 
 /* If it cannot start, it says why, and the application goes on. */
@@ -162,25 +129,14 @@ static enum dm_start start(struct dm_device *device, const struct dm_device_requ
     }
     schedule->harvests_unasked = dm_objects_of(device)->hashes_shaders = true;
     dm_boundaries_start(capture, request->original);
-
-    /* After the writer's handler, so that it runs before it. */
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, register_exit_handler);
-    dm_lock(&dm_process_lock, DM_LOCK_PROCESS);
-    capture->next = captures;
-    captures = capture;
-    dm_unlock(&dm_process_lock, DM_LOCK_PROCESS);
+    dm_buffers_start(capture);
+    dm_ending_watch(capture);
     return DM_START_ON;
 }
 
 static void stop(struct dm_device *device)
 {
-    dm_lock(&dm_process_lock, DM_LOCK_PROCESS);
-    struct dm_capture **link = &captures;
-    while (*link != dm_capture_of(device))
-        link = &(*link)->next;
-    *link = (*link)->next;
-    dm_unlock(&dm_process_lock, DM_LOCK_PROCESS);
+    dm_ending_forget(dm_capture_of(device));
     dm_boundaries_end_all(dm_capture_of(device));
 }
 
@@ -189,12 +145,13 @@ static void finish(struct dm_device *device)
     device->session = NULL;
     device->writer = NULL;
     dm_session_finish(&dm_capture_of(device)->session);
+    dm_map_finish(&dm_capture_of(device)->buffer_numbers, NULL);
     dm_records_destroy(dm_capture_of(device));
 }
 
 struct dm_feature dm_capture_feature = {
     .joins = joins,
-    .instance_hooks = (const struct dm_hook *const[]){dm_debug_utils_hooks, NULL},
+    .instance_hooks = (const struct dm_hook *const[]){dm_debug_utils_hooks, dm_surface_hooks, NULL},
     .answers = (const struct dm_answer[]){{DM_STRUCTURE_TYPE_FRAME_BOUNDARY_FEATURES, offer_boundaries}, {0}},
     .extension = DM_FRAME_BOUNDARY_EXTENSION_NAME,
     .takes_every_device = true,
@@ -204,8 +161,8 @@ struct dm_feature dm_capture_feature = {
     .start = start,
     .stop = stop,
     .finish = finish,
-    .hooks =
-        (const struct dm_hook *const[]){dm_boundary_hooks, dm_debug_utils_hooks, dm_debug_marker_hooks, NULL},
+    .hooks = (const struct dm_hook *const[]){dm_boundary_hooks, dm_buffer_hooks, dm_ending_hooks,
+                                             dm_debug_utils_hooks, dm_debug_marker_hooks, NULL},
     .object_made = dm_identity_object_made,
     .recording_begun = dm_marks_recording_begun,
     .recording_ending = dm_marks_recording_ending,
@@ -218,6 +175,8 @@ struct dm_feature dm_capture_feature = {
     .command_recorded = dm_marks_command_recorded,
     .work_coming = dm_records_coming,
     .work_submitted = dm_records_submitted,
+    .buffer_unmeasured = dm_records_buffer_unmeasured,
+    .work_sent = dm_records_sent,
     .work_harvested = dm_records_harvested,
     .harvest_ended = dm_boundaries_write_frames,
 };

@@ -3,14 +3,20 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "layer/vulkan/capture/gaps.h"
 #include "layer/vulkan/capture/identity.h"
+#include "layer/vulkan/capture/labels.h"
 
+#define UNMEASURABLE_REASON \
+    "a simultaneous-use command buffer is a secondary, resumes a render pass or only transfers"
 #define MEASURED_NEEDS (~(DM_INPUT(DM_IN_TIME) | DM_COMMAND_INPUTS))
 
 static void clear_marks(void *addon)
 {
     struct dm_marks *marks = addon;
-    marks->list.count = marks->text.count = marks->name = 0;
+    DM_RECYCLE(&marks->list);
+    DM_RECYCLE(&marks->text);
+    marks->name = 0;
     marks->has_uncaptured_child = false;
 }
 
@@ -76,18 +82,62 @@ static void cut_after_work(struct dm_marker *marker)
 /* Hidden queries would be written twice without a reset, so the buffer is seen only from outside. */
 static void stop_measuring(struct dm_marker *marker)
 {
-    dm_warn("some results are flagged partial: a simultaneous-use command buffer is a secondary, resumes a "
-            "render pass or could run on two queues");
+    dm_warn("some results are flagged partial: " UNMEASURABLE_REASON);
     marker->misses = marker->needs & ~DM_COMMAND_INPUTS;
     marker->needs = 0;
 }
 
-static bool has_several_queues(const struct dm_device *device, uint32_t family)
+static void note_label(struct dm_command_buffer *buffer, const char *text)
 {
-    uint32_t count = 0;
-    DM_EACH (queue, &device->queues)
-        count += queue->family == family;
-    return count > 1;
+    struct dm_session *session = buffer->device->session;
+    if (!session->is_over && !dm_label_balance_change(buffer, text))
+        dm_session_spoil(session);
+}
+
+static void mark_label(struct dm_command_buffer *buffer, const char *text)
+{
+    struct dm_marker *marker = dm_marker_of(buffer);
+    struct dm_marks *marks = marker->marks;
+    if (!text) {
+        add_mark(marker, (struct dm_mark){.type = DM_MARK_LABEL_END});
+        return;
+    }
+    uint32_t length = (uint32_t)strnlen(text, DM_CAPTURE_TEXT_LIMIT);
+    if (!DM_RESERVE(&marks->text, length + 1)) {
+        spoil(marker);
+        return;
+    }
+    add_mark(marker, (struct dm_mark){.type = DM_MARK_LABEL_BEGIN, .index = marks->text.count});
+    memcpy(marks->text.items + marks->text.count, text, length);
+    marks->text.items[marks->text.count + length] = '\0';
+    marks->text.count += length + 1;
+}
+
+/* NULL when memory ran out. */
+static struct dm_marks *acquire_marks(struct dm_command_buffer *buffer, uint32_t expected_ranges)
+{
+    struct dm_meter *meter = dm_meter_of(buffer);
+    if (!meter->recording)
+        meter->recording = dm_recording_acquire(buffer->device, expected_ranges);
+    return meter->recording ? dm_addon_get(&meter->recording->addons, &dm_marks_type) : NULL;
+}
+
+/* A primary that is not captured still passes through the harvest if it leaves the labels changed. */
+static void mark_labels_alone(struct dm_command_buffer *buffer)
+{
+    const struct dm_label_balance *balance = dm_label_balance_of(buffer);
+    if (!balance || buffer->is_secondary || !dm_can_be_captured(buffer))
+        return;
+    struct dm_marker *marker = dm_marker_of(buffer);
+    marker->capture = dm_capture_of(buffer->device);
+    marker->marks = acquire_marks(buffer, 0);
+    if (!marker->marks) {
+        spoil(marker);
+        return;
+    }
+    DM_EACH_LABEL_CHANGE (text, balance)
+        mark_label(buffer, text);
+    marker->marks = NULL;
 }
 
 /* Buffers that are recorded before the first frame ends may be all that ever runs, so they take turns. */
@@ -107,7 +157,8 @@ void dm_marks_recording_begun(struct dm_command_buffer *buffer, const VkCommandB
     /* One that can be resubmitted may be wanted at any later time. */
     bool is_wanted = info->flags & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT ? capture->session.is_armed
                                                                                : !capture->session.is_over;
-    if (!is_wanted || buffer->is_protected || !dm_family_can_execute(device, buffer->family))
+    dm_label_balance_reset(buffer);
+    if (!is_wanted || !dm_can_be_captured(buffer))
         return;
     struct dm_marker *marker = dm_marker_of(buffer);
     struct dm_meter *meter = dm_meter_of(buffer);
@@ -116,13 +167,9 @@ void dm_marks_recording_begun(struct dm_command_buffer *buffer, const VkCommandB
                                  .capture = capture,
                                  .is_per_draw = capture->session.per == DM_PER_DRAW,
                                  .needs = dm_capture_family_needs(device, buffer->family)};
-    if (buffer->is_simultaneous && (buffer->is_secondary || has_several_queues(device, buffer->family) ||
-                                    meter->timestamp_kind == DM_KIND_HOST_TIMESTAMP))
+    if (buffer->is_simultaneous && (buffer->is_secondary || meter->timestamp_kind == DM_KIND_HOST_TIMESTAMP))
         stop_measuring(marker);
-    if (!meter->recording)
-        meter->recording = dm_recording_acquire(device);
-    struct dm_marks *marks =
-        meter->recording ? dm_addon_get(&meter->recording->addons, &dm_marks_type) : NULL;
+    struct dm_marks *marks = acquire_marks(buffer, buffer->last_size);
     if (!marks || !dm_piece_begin(meter, resting_needs(marker))) {
         spoil(marker);
         return;
@@ -140,8 +187,10 @@ void dm_marks_recording_begun(struct dm_command_buffer *buffer, const VkCommandB
 void dm_marks_recording_ending(struct dm_command_buffer *buffer)
 {
     struct dm_marker *marker = dm_marker_of(buffer);
-    if (!marker->marks)
+    if (!marker->marks) {
+        mark_labels_alone(buffer);
         return;
+    }
     /* The next secondary may begin with a label or a pass, and no timestamp can go between the two. */
     if (marker->buffer->is_secondary)
         cut_after_work(marker);
@@ -159,6 +208,17 @@ void dm_marks_pipeline_bound(struct dm_command_buffer *buffer, VkPipelineBindPoi
         dm_name_of(buffer->device, (const struct dm_object *)pipeline), dm_shaders_of(pipeline)};
 }
 
+/* Shader objects stand in for a pipeline: the fragment shader names it, or else the first that has a name. */
+static uint32_t name_of_shaders(const struct dm_marker *marker, uint32_t stages)
+{
+    uint32_t name = stages & VK_SHADER_STAGE_FRAGMENT_BIT
+                        ? marker->shader_names[dm_stage_index(VK_SHADER_STAGE_FRAGMENT_BIT)]
+                        : 0;
+    for (unsigned stage = 0; !name && stage < DM_STAGE_COUNT; stage++)
+        name = stages >> stage & 1 ? marker->shader_names[stage] : 0;
+    return name;
+}
+
 void dm_marks_shader_bound(struct dm_command_buffer *buffer, uint32_t count,
                            const VkShaderStageFlagBits *stages, const VkShaderEXT *shaders)
 {
@@ -168,12 +228,15 @@ void dm_marks_shader_bound(struct dm_command_buffer *buffer, uint32_t count,
         const struct dm_shader *shader =
             shaders ? dm_object_find(buffer->device, DM_OBJECT_TYPE_SHADER, DM_KEY(shaders[i])) : NULL;
         marker->shader_hashes[dm_stage_index(stages[i])] = shader ? shader->code.hash : 0;
+        marker->shader_names[dm_stage_index(stages[i])] =
+            dm_name_of(buffer->device, (const struct dm_object *)shader);
         changed |= stages[i];
     }
     for (enum dm_record_kind kind = DM_RECORD_DRAW; kind <= DM_RECORD_DISPATCH; kind++) {
         uint32_t used = kind == DM_RECORD_DRAW ? ~(1U << DM_COMPUTE_STAGE) : 1U << DM_COMPUTE_STAGE;
         if (changed & used)
             marker->bound[kind] = (struct dm_bound){
+                .name = name_of_shaders(marker, used),
                 .shaders = dm_writer_string(buffer->device->writer,
                                             dm_name_shaders(marker->shader_hashes, used).text)};
     }
@@ -207,8 +270,10 @@ void dm_marks_command_coming(struct dm_command_buffer *buffer, enum dm_command_c
     }
     marker->follows_action = false;
     marker->piece_has_work = true;
-    if (DM_UNLIKELY(marker->misses) && is_action(class))
+    if (DM_UNLIKELY(marker->misses) && is_action(class)) {
         dm_piece(marker->meter)->partial |= marker->misses & (marker->is_per_draw ? ~0U : MEASURED_NEEDS);
+        dm_piece(marker->meter)->cause = UNMEASURABLE_REASON;
+    }
 }
 
 static enum dm_record_kind kind_of(enum dm_command_class class)
@@ -234,13 +299,16 @@ void dm_marks_command_recorded(struct dm_command_buffer *buffer, enum dm_command
     if (!is_action(class))
         return;
     struct dm_marker *marker = dm_marker_of(buffer);
-    enum dm_record_kind kind = kind_of(class);
+    VkShaderStageFlags generated = marker->meter->generated_stages;
+    enum dm_record_kind kind = kind_of(DM_UNLIKELY(generated) ? dm_class_of_stages(generated) : class);
     struct dm_mark mark = {
         .type = DM_MARK_ACTION, .kind = kind, .command = command, .is_numbered = class <= DM_CLASS_DISPATCH};
     if (kind <= DM_RECORD_TRACE_RAYS) {
         mark.name = marker->bound[kind].name;
         mark.shaders = marker->bound[kind].shaders;
     }
+    if (class <= DM_CLASS_DISPATCH)
+        mark.extent = dm_extent_of(&marker->sources, command, buffer->arguments);
     cut(marker, true, 0, mark);
     marker->follows_action = true;
 }
@@ -285,11 +353,17 @@ void dm_marks_pass_ended(struct dm_command_buffer *buffer)
 void dm_marks_secondary_coming(struct dm_command_buffer *buffer, const struct dm_command_buffer *secondary)
 {
     struct dm_marker *marker = dm_marker_of(buffer);
+    const struct dm_label_balance *labels = dm_label_balance_of(secondary);
+    DM_EACH_LABEL_CHANGE (text, labels)
+        note_label(buffer, text);
     if (!marker->marks)
         return;
     cut_after_work(marker);
     marker->follows_action = false;
     if (!dm_marker_of(secondary)->marks) {
+        DM_EACH_LABEL_CHANGE (text, labels)
+            mark_label(buffer, text);
+        dm_piece(marker->meter)->cause = DM_RECORDED_EARLY;
         dm_piece(marker->meter)->partial |= marker->needs & MEASURED_NEEDS;
         marker->piece_has_work = true;
         marker->marks->has_uncaptured_child |= granularity(marker) == DM_PER_DRAW;
@@ -304,22 +378,13 @@ void dm_marks_secondary_coming(struct dm_command_buffer *buffer, const struct dm
     marker->piece_has_work = dm_marker_of(secondary)->misses;
 }
 
-void dm_marks_label(struct dm_marker *marker, const char *text)
+void dm_marks_label(struct dm_command_buffer *buffer, const char *text)
 {
-    struct dm_marks *marks = marker->marks;
+    struct dm_marker *marker = dm_marker_of(buffer);
+    note_label(buffer, text);
+    if (!marker->marks)
+        return;
     if (granularity(marker) == DM_PER_LABEL)
         cut_after_work(marker);
-    if (!text) {
-        add_mark(marker, (struct dm_mark){.type = DM_MARK_LABEL_END});
-        return;
-    }
-    uint32_t length = (uint32_t)strnlen(text, DM_CAPTURE_TEXT_LIMIT);
-    if (!DM_RESERVE(&marks->text, length + 1)) {
-        spoil(marker);
-        return;
-    }
-    add_mark(marker, (struct dm_mark){.type = DM_MARK_LABEL_BEGIN, .index = marks->text.count});
-    memcpy(marks->text.items + marks->text.count, text, length);
-    marks->text.items[marks->text.count + length] = '\0';
-    marks->text.count += length + 1;
+    mark_label(buffer, text);
 }

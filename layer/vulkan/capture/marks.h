@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "layer/vulkan/capture/geometry.h"
 #include "layer/vulkan/capture/state.h"
 #include "layer/vulkan/measure/range.h"
 #include "layer/vulkan/objects/pipeline.h"
@@ -28,6 +29,7 @@ struct dm_mark {
     uint16_t is_numbered : 1; /* It counts among the actions that inspecting features are told of. */
     uint32_t index;
     uint32_t name, shaders; /* Strings of the capture. */
+    struct dm_extent extent;
 };
 
 /* Beside a recording. */
@@ -55,6 +57,8 @@ struct dm_marker {
         uint32_t name, shaders;             /* Strings of the capture. */
     } bound[3];                             /* For draws, dispatches and traced rays. */
     uint64_t shader_hashes[DM_STAGE_COUNT]; /* Of bound shader objects. */
+    uint32_t shader_names[DM_STAGE_COUNT];
+    struct dm_geometry_sources sources;
 };
 
 static inline struct dm_marker *dm_marker_of(const struct dm_command_buffer *buffer)
@@ -62,8 +66,13 @@ static inline struct dm_marker *dm_marker_of(const struct dm_command_buffer *buf
     return buffer->states[dm_capture_feature.place];
 }
 
+static inline bool dm_can_be_captured(const struct dm_command_buffer *buffer)
+{
+    return !buffer->is_protected && dm_family_can_execute(buffer->device, buffer->family);
+}
+
 /* NULL text ends the innermost label. */
-void dm_marks_label(struct dm_marker *marker, const char *text);
+void dm_marks_label(struct dm_command_buffer *buffer, const char *text);
 
 void dm_marks_recording_begun(struct dm_command_buffer *buffer, const VkCommandBufferBeginInfo *info);
 void dm_marks_recording_ending(struct dm_command_buffer *buffer);

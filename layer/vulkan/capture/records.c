@@ -1,7 +1,8 @@
 #include "layer/vulkan/capture/records.h"
 
-#include "base/log.h"
+#include "layer/vulkan/capture/gaps.h"
 #include "layer/vulkan/capture/marks.h"
+#include "layer/vulkan/capture/place.h"
 #include "layer/vulkan/objects/commands.h"
 
 struct dm_records {
@@ -13,8 +14,9 @@ struct dm_records {
     uint64_t *scratch;
 
     struct dm_label_stack queue_labels, labels;
-    uint32_t label;        /* The whole path's string, */
-    bool label_is_current; /* unless a label has begun or ended since. */
+    struct dm_label_balance skipped_labels; /* Under the lane's lock, until an execution is submitted. */
+    uint32_t label;                         /* The whole path's string, */
+    bool label_is_current;                  /* unless a label has begun or ended since. */
     uint32_t queue_label_changes;
 
     bool has_frame;
@@ -32,18 +34,9 @@ struct dm_records {
     uint64_t last_ticks, unwrapped_time; /* For a GPU clock that cannot be placed on the host's. */
 };
 
-/* Beside an execution: what was so when it was submitted. */
-struct place {
-    struct dm_addon addon;
-    struct dm_session *session; /* While it holds a captured frame back. */
-    uint32_t frame;
-    DM_ARRAY(char) queue_labels;
-    uint32_t innermost_queue_label, queue_label_changes;
-};
-
 /* One execution's harvest. */
 struct walk {
-    const struct place *place;
+    const struct dm_place *place;
     struct dm_reading *reading;
     struct dm_device *device;
     struct dm_records *records;
@@ -91,6 +84,7 @@ void dm_records_destroy(struct dm_capture *capture)
     DM_EACH (records, &capture->records) {
         dm_selection_destroy((*records)->selection);
         free((*records)->steps.items);
+        free((*records)->skipped_labels.opened.items);
         free((*records)->values);
         free((*records)->scratch);
         free(*records);
@@ -108,49 +102,28 @@ static struct dm_records *records_of(const struct dm_device *device, const struc
     return dm_capture_of(device)->records.items[execution->lane->queue - device->queues.items];
 }
 
-static void leave_frame(struct place *place, uint64_t gpu_time)
-{
-    if (!place->session)
-        return;
-    dm_lock(&place->session->lock, DM_LOCK_SESSION);
-    dm_session_note_gpu_time(place->session, place->frame, gpu_time);
-    dm_session_leave(place->session, place->frame);
-    dm_unlock(&place->session->lock, DM_LOCK_SESSION);
-    place->session = NULL;
-}
-
-static void clear_place(void *place)
-{
-    leave_frame(place, 0);
-}
-
-static void finish_place(void *place)
-{
-    free(((struct place *)place)->queue_labels.items);
-}
-
-static const struct dm_addon_type place_type = {sizeof(struct place), clear_place, finish_place};
-
 bool dm_records_coming(struct dm_device *device, struct dm_execution *execution)
 {
-    const struct dm_records *records = records_of(device, execution);
-    const struct dm_label_stack *labels = &records->queue_labels;
-    struct place *place = dm_addon_get(&execution->addons, &place_type);
-    size_t size = strlen(labels->path) + 1;
-    if (!place || !DM_RESERVE(&place->queue_labels, size))
-        return false;
-    memcpy(place->queue_labels.items, labels->path, size);
-    place->innermost_queue_label = (uint32_t)(dm_label_innermost(labels) - labels->path);
-    place->queue_label_changes = labels->changes;
+    return dm_place_take(dm_capture_of(device), execution, &records_of(device, execution)->queue_labels);
+}
 
-    struct dm_session *session = &dm_capture_of(device)->session;
-    dm_lock(&session->lock, DM_LOCK_SESSION);
-    place->session = dm_session_join(session, &place->frame) ? session : NULL;
-    execution->is_inspected = session->frame_is_inspected;
-    dm_unlock(&session->lock, DM_LOCK_SESSION);
-    execution->frame = place->frame;
-    execution->is_captured = place->session;
-    return true;
+void dm_records_buffer_unmeasured(const struct dm_command_buffer *buffer, uint32_t queue)
+{
+    struct dm_capture *capture = dm_capture_of(buffer->device);
+    if (!dm_label_balance_add(&capture->records.items[queue]->skipped_labels, dm_label_balance_of(buffer)))
+        dm_session_spoil(&capture->session);
+}
+
+void dm_records_sent(struct dm_device *device, const struct dm_execution *execution)
+{
+    struct dm_label_balance *waiting = &records_of(device, execution)->skipped_labels;
+    struct dm_place *place = dm_place_of(execution);
+    if (!place)
+        return;
+    struct dm_label_balance spare = place->skipped_labels;
+    place->skipped_labels = *waiting;
+    *waiting = spare;
+    waiting->closed = waiting->opened.count = 0;
 }
 
 bool dm_records_submitted(struct dm_device *device, struct dm_execution *execution, const void *chain)
@@ -199,6 +172,7 @@ static void write_record(const struct dm_device *device, struct dm_records *reco
         records->record.status |= dm_step_evaluate(*step, records->values);
     dm_session_write_record(&dm_capture_of(device)->session, records->selection, &records->record,
                             records->values);
+    dm_capture_of(device)->records_written++;
     clear_record(records);
 }
 
@@ -326,6 +300,8 @@ static void add_piece(struct walk *walk, const struct dm_part *part, const struc
                       uint64_t first_pass)
 {
     struct dm_records *records = walk->records;
+    if (DM_UNLIKELY(piece->partial | piece->invalid | part->recording->is_contended))
+        dm_gap_note_piece(walk->device, records->selection, records->frame, part->recording, piece);
     struct dm_pass_numbers passes = {first_pass, records->passes_ever, &records->counted_pass};
     DM_EACH (step, &records->steps)
         dm_add_counts(walk->reading, part, piece, passes, *step);
@@ -359,6 +335,9 @@ static void visit_action(struct walk *walk, const struct dm_part *part, const st
     identify(walk, mark->kind, *name);
     records->record.pipeline = mark->name;
     records->record.shaders = mark->shaders;
+    records->record.count = mark->extent.count;
+    records->record.instances = mark->extent.instances;
+    records->record.geometry = mark->extent.geometry;
     take_carried(records);
 
     const struct dm_range *piece = &part->recording->ranges.items[mark->index];
@@ -457,7 +436,7 @@ static void visit_part(struct walk *walk, const struct dm_part *part)
     if (!marks)
         return;
     if (marks->has_uncaptured_child && walk->is_captured)
-        dm_warn("some work is missing from the capture: it was recorded before capture began");
+        dm_gap_note(walk->device, walk->place->frame, DM_RECORDED_EARLY);
     uint64_t first_pass = walk->records->passes_ever;
     struct inspected_counts inspected = {0};
     DM_EACH (mark, &marks->list) {
@@ -498,14 +477,14 @@ void dm_records_harvested(struct dm_reading *reading)
     const struct dm_execution *execution = reading->execution;
     struct dm_device *device = reading->device;
     struct dm_records *records = records_of(device, execution);
-    struct place *place = dm_addon_find(&execution->addons, &place_type);
+    struct dm_place *place = dm_place_of(execution);
     struct walk walk = {
         .place = place,
         .reading = reading,
         .device = device,
         .records = records,
         .per = dm_capture_of(device)->session.per,
-        .is_captured = place->session,
+        .is_captured = execution->is_captured,
         .keeps_turns = dm_capture_of(device)->recordings_keep_turns,
         .is_timed = execution->begin_time.views && execution->end_time.views,
     };
@@ -517,6 +496,9 @@ void dm_records_harvested(struct dm_reading *reading)
     if (walk.is_timed)
         start_clock(&walk, execution);
 
+    const struct dm_label_balance *skipped = &place->skipped_labels;
+    DM_EACH_LABEL_CHANGE (text, skipped)
+        dm_label_change(&records->labels, text);
     records->label_is_current = false;
     DM_EACH_PRIMARY (part, execution)
         visit_part(&walk, part);
@@ -536,5 +518,5 @@ void dm_records_harvested(struct dm_reading *reading)
         write_record(device, records);
         DM_TELL(UP, device, inspection_harvested, reading);
     }
-    leave_frame(place, records->busy_time);
+    dm_place_leave(place, records->busy_time);
 }

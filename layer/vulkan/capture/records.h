@@ -14,6 +14,8 @@ struct dm_label_stack *dm_records_queue_labels(struct dm_capture *capture, uint3
 /* Puts the execution in the present frame. */
 bool dm_records_coming(struct dm_device *device, struct dm_execution *execution);
 bool dm_records_submitted(struct dm_device *device, struct dm_execution *execution, const void *chain);
+void dm_records_buffer_unmeasured(const struct dm_command_buffer *buffer, uint32_t queue);
+void dm_records_sent(struct dm_device *device, const struct dm_execution *execution);
 void dm_records_harvested(struct dm_reading *reading);
 /* Writes the records that are still open, if they are of this frame. */
 void dm_records_flush_frame(struct dm_session *session, uint32_t frame);

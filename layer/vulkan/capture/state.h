@@ -25,10 +25,33 @@ struct dm_capture {
     bool driver_marks_frames;
     bool recordings_keep_turns, opens_first; /* See measure/snapshot.h. */
     _Atomic uint32_t early_turns;
-    enum dm_frame_source frame_source; /* Under the session's lock. */
+    bool enables_boundaries;
+
+    struct dm_map buffer_numbers;
+    _Atomic uintptr_t last_buffer_number;
+    PFN_vkCmdBindIndexBuffer CmdBindIndexBuffer;
+    void(VKAPI_PTR *CmdBindIndexBuffer2)(VkCommandBuffer, VkBuffer, VkDeviceSize, VkDeviceSize, VkIndexType);
+    PFN_vkCmdBindVertexBuffers CmdBindVertexBuffers;
+    PFN_vkCmdBindVertexBuffers2 CmdBindVertexBuffers2;
+
+    /* See ending.c. */
+    _Atomic uint64_t save_count, save_time, last_idle_time;
+    _Atomic bool has_unsaved_work;
+    bool is_drained;
+
+    /* Under the session's lock. */
+    enum dm_frame_source frame_source;
+    /* The swapchain whose presents end frames, or none yet, and the others presented since the last of them.
+     */
+    VkSwapchainKHR leader, followers[16];
+    uint32_t follower_count;
+    _Atomic bool has_presented;
 
     /* Under the results lock. */
     DM_ARRAY(struct dm_records *) records; /* Per queue. */
+    _Atomic uint64_t records_written;
+    uint32_t lacking_needs;                           /* Those of the latest gap, */
+    char lacking_counters[DM_CAPTURE_TEXT_LIMIT + 1]; /* and the columns that depend on them. */
     uint32_t command_names[DM_COMMAND_COUNT];
 };
 

@@ -116,24 +116,43 @@ static bool start_features(struct dm_device *device, const struct dm_device_requ
     return true;
 }
 
-static void destroy(struct dm_device *device, const VkAllocationCallbacks *allocator)
+static void leave(struct dm_device *device)
 {
     DM_TELL(UP, device, stop, device);
     DM_EACH_DOWN (feature, &device->features)
         finish_feature(device, feature);
     dm_readback_heap_finish(device);
-    if (device->handle)
-        ((PFN_vkDestroyDevice)device->next.GetDeviceProcAddr(device->handle, "vkDestroyDevice"))(
-            device->handle, allocator);
     free(device->queues.items);
     free(device->families.items);
     free(device);
+}
+
+static void destroy(struct dm_device *device, const VkAllocationCallbacks *allocator)
+{
+    VkDevice handle = device->handle;
+    PFN_vkGetDeviceProcAddr look_up = device->next.GetDeviceProcAddr;
+    dm_map_remove(&device->instance->devices, DM_POINTER_KEY(device));
+    leave(device);
+    if (handle)
+        ((PFN_vkDestroyDevice)look_up(handle, "vkDestroyDevice"))(handle, allocator);
 }
 
 void dm_device_destroy(VkDevice handle, const VkAllocationCallbacks *allocator)
 {
     if (handle)
         destroy((void *)dm_map_remove(&devices, DM_DISPATCH_KEY(handle)), allocator);
+}
+
+static void abandon(void *value)
+{
+    struct dm_device *device = value;
+    dm_map_remove(&devices, DM_DISPATCH_KEY(device->handle));
+    leave(device);
+}
+
+void dm_devices_abandon(struct dm_instance *instance)
+{
+    dm_map_finish(&instance->devices, abandon);
 }
 
 static VkResult make_request(struct dm_device *device, VkPhysicalDevice physical,
@@ -176,6 +195,7 @@ VkResult dm_device_create(VkPhysicalDevice physical, const VkDeviceCreateInfo *i
     if (result == VK_SUCCESS) {
         device->handle = *handle;
         if ((device->gpu && !start_features(device, &request)) ||
+            !dm_map_insert(&device->instance->devices, DM_POINTER_KEY(device), (uintptr_t)device) ||
             !dm_map_insert(&devices, DM_DISPATCH_KEY(*handle), (uintptr_t)device))
             result = VK_ERROR_OUT_OF_HOST_MEMORY;
     }

@@ -39,6 +39,8 @@ VkResult dm_device_create(VkPhysicalDevice physical, const VkDeviceCreateInfo *i
                           const VkAllocationCallbacks *allocator, VkDevice *handle, VkLayerDeviceLink link,
                           PFN_vkSetDeviceLoaderData set_loader_data);
 void dm_device_destroy(VkDevice handle, const VkAllocationCallbacks *allocator);
+/* Lets go of those that the application forgot to destroy, before the loader unloads their driver. */
+void dm_devices_abandon(struct dm_instance *instance);
 /* By a VkDevice, a VkQueue or a VkCommandBuffer. */
 struct dm_device *dm_device_of(const void *handle);
 /* What the application gets for a name: the uppermost hook, else the next layer's function. */

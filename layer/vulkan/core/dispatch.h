@@ -37,7 +37,7 @@
     X(CreateCommandPool) X(DestroyCommandPool) X(AllocateCommandBuffers) X(FreeCommandBuffers) \
     X(BeginCommandBuffer) X(EndCommandBuffer) X(CmdExecuteCommands) \
     X(CmdBeginRenderPass) X(CmdBeginRenderPass2) X(CmdNextSubpass) X(CmdNextSubpass2) X(CmdBeginRendering) \
-    X(CmdBindPipeline) X(CmdBindShadersEXT) \
+    X(CmdBindPipeline) X(CmdBindShadersEXT) X(CmdSetRasterizerDiscardEnable) \
     X(CmdBeginQuery) X(CmdEndQuery) X(CmdBeginQueryIndexedEXT) X(CmdEndQueryIndexedEXT) \
     X(CmdResetQueryPool) X(CmdCopyQueryPoolResults) X(CmdCopyQueryPoolResultsToMemoryKHR) \
     X(CmdWriteTimestamp) X(CmdPipelineBarrier) X(CmdFillBuffer) \

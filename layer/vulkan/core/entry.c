@@ -58,6 +58,7 @@ static VkResult create_instance(const VkInstanceCreateInfo *info, const VkAlloca
 
 static void destroy_instance(VkInstance handle, const VkAllocationCallbacks *allocator)
 {
+    dm_devices_abandon(dm_instance_of(handle));
     dm_gpus_finish(dm_instance_of(handle));
     dm_instance_destroy(handle, allocator);
 }

@@ -95,8 +95,12 @@ struct dm_feature {
     /* `chain` is the batch's. False when memory ran out. */
     bool (*work_submitted)(struct dm_device *device, struct dm_execution *execution, const void *chain);
     void (*work_unmeasured)(struct dm_device *device, const struct dm_recording *recording);
+    /* Comes first, for every command buffer of such a batch, with the lock of that queue's lane held. */
+    void (*buffer_unmeasured)(const struct dm_command_buffer *buffer, uint32_t queue);
     void (*prologue_recorded)(struct dm_device *device, const struct dm_execution *execution);
     void (*epilogue_recorded)(struct dm_device *device, const struct dm_execution *execution);
+    /* Nothing of ours can fail any more: it goes to the driver. */
+    void (*work_sent)(struct dm_device *device, const struct dm_execution *execution);
     /* These two come with the results lock held. */
     void (*work_harvested)(struct dm_reading *reading);
     void (*harvest_ended)(struct dm_device *device);

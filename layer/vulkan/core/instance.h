@@ -14,7 +14,8 @@ struct dm_instance {
     bool has_memory_guard_below; /* See memory.h. */
     struct dm_settings settings;
     struct dm_feature_set features;
-    struct dm_map gpus;
+    struct dm_map gpus, devices;
+    _Atomic bool has_made_surface; /* Noted under capture. */
 };
 
 VkResult dm_instance_create(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator,

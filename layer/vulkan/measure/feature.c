@@ -74,6 +74,7 @@ static void recording_ending(struct dm_command_buffer *buffer)
     struct dm_recording *recording = dm_meter_of(buffer)->recording;
     if (recording) {
         recording->is_simultaneous = buffer->is_simultaneous;
+        buffer->last_size = recording->ranges.count;
         dm_recording_seal(recording);
     }
 }
@@ -89,6 +90,19 @@ static void command_recorded(struct dm_command_buffer *buffer, enum dm_command_c
     dm_tracks_close(dm_meter_of(buffer), DM_DRAW_TRACKS);
 }
 
+/* The driver's queries count what it generates, once we know which kind of query the stages allow. */
+static void execute_generated(VkCommandBuffer handle, VkBool32 is_preprocessed,
+                              const struct dm_generated_info *info)
+{
+    struct dm_meter *meter = dm_meter_of(dm_command_buffer_of(handle));
+    meter->generated_stages = info->shaderStages;
+    dm_below(meter->device, &dm_measure_feature)
+        ->CmdExecuteGeneratedCommandsEXT(handle, is_preprocessed, info);
+    meter->generated_stages = 0;
+}
+
+static const struct dm_hook hooks[] = {DM_NEWER_HOOK(CmdExecuteGeneratedCommandsEXT, execute_generated), {0}};
+
 struct dm_feature dm_measure_feature = {
     .answers = dm_inspection_answers,
     .probe = dm_counters_list,
@@ -97,7 +111,7 @@ struct dm_feature dm_measure_feature = {
     .buffer_size = sizeof(struct dm_meter),
     .start = start,
     .finish = finish,
-    .hooks = (const struct dm_hook *const[]){dm_own_query_hooks, NULL},
+    .hooks = (const struct dm_hook *const[]){hooks, dm_own_query_hooks, NULL},
     .recording_begun = recording_begun,
     .recording_ending = recording_ending,
     .recording_dropped = recording_dropped,

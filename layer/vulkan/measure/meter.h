@@ -30,6 +30,7 @@ struct dm_meter {
     uint32_t needs;           /* Of all open ranges. */
     uint32_t open_count;
     uint32_t open_ranges[DM_NESTING_LIMIT];
+    VkShaderStageFlags generated_stages; /* While device-generated commands are being recorded. */
 
     uint32_t taken_tracks;        /* Bits of the tracks that the application's own queries occupy. */
     uint32_t open_tracks;         /* Bits of the tracks that have a segment open. */
@@ -54,7 +55,8 @@ static inline struct dm_range *dm_open_range(const struct dm_meter *meter, uint3
 /* NULL when memory ran out, which vkEndCommandBuffer will report. */
 static inline struct dm_recording *dm_meter_recording(struct dm_meter *meter)
 {
-    if (!meter->recording && !(meter->recording = dm_recording_acquire(meter->device)))
+    if (!meter->recording &&
+        !(meter->recording = dm_recording_acquire(meter->device, meter->buffer->last_size)))
         meter->buffer->ran_out_of_memory = true;
     return meter->recording;
 }

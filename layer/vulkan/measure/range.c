@@ -5,13 +5,17 @@
 #include "base/log.h"
 #include "layer/vulkan/objects/pipeline.h"
 
+#define GENERATED_COUNTS (DM_INPUTS(DM_IN_DRAWS, DM_IN_DISPATCHES) | DM_INPUT(DM_IN_PIPELINE_BINDS))
+
 __attribute__((cold)) static void flag_partial_from(struct dm_meter *meter, uint32_t depth, uint32_t mask,
                                                     const char *cause)
 {
     for (; depth < meter->open_count; depth++) {
         struct dm_range *range = dm_open_range(meter, depth);
-        if (range->needs & mask)
+        if ((range->needs | (range->owner ? 0 : DM_COMMAND_INPUTS)) & mask) {
             dm_warn("some results are flagged partial: %s", cause);
+            range->cause = cause;
+        }
         range->partial |= mask;
     }
 }
@@ -52,6 +56,7 @@ static DM_ALWAYS_INLINE struct dm_range *start_range(struct dm_meter *meter, uin
     meter->open_ranges[depth] = recording->ranges.count;
     struct dm_range *range = &recording->ranges.items[recording->ranges.count++];
     range->owner = NULL;
+    range->cause = NULL;
     range->views = meter->buffer->target.views;
     range->needs = needs & ~disabled;
     range->partial = 0;
@@ -164,9 +169,16 @@ static void measure(struct dm_meter *meter, enum dm_track track, enum dm_kind_in
         dm_draw_track_open(meter, track, kind, feeds, inputs);
 }
 
-static void measure_draw(struct dm_meter *meter, bool is_mesh)
+static inline bool rasterizes(struct dm_command_buffer *buffer)
 {
-    measure(meter, DM_TRACK_OCCLUSION, DM_KIND_OCCLUSION, DM_OCCLUSION_INPUTS, 0);
+    return dm_stage_inputs(buffer) & DM_INPUT(DM_IN_SAMPLES_PASSED);
+}
+
+static void measure_draw(struct dm_meter *meter, bool is_mesh, uint32_t stage_inputs)
+{
+    /* Under rasterizer discard no sample passes, and SwiftShader never finishes an occlusion query. */
+    measure(meter, DM_TRACK_OCCLUSION, DM_KIND_OCCLUSION, rasterizes(meter->buffer) ? DM_OCCLUSION_INPUTS : 0,
+            0);
     if (is_mesh && !meter->measure->has_mesh_queries) {
         dm_tracks_close(meter, 1U << DM_TRACK_STATISTICS);
         flag_partial(meter, DM_DRAW_STATISTICS, "the device has no statistics for mesh draws");
@@ -176,7 +188,7 @@ static void measure_draw(struct dm_meter *meter, bool is_mesh)
         flag_partial(meter, DM_INPUTS(DM_IN_CLIP_IN, DM_IN_CLIP_OUT),
                      "Vulkan counts no clipping for mesh draws");
     measure(meter, DM_TRACK_STATISTICS, is_mesh ? DM_KIND_MESH_STATISTICS : DM_KIND_VERTEX_STATISTICS,
-            DM_DRAW_STATISTICS, dm_stage_inputs(meter->buffer));
+            DM_DRAW_STATISTICS, stage_inputs);
 }
 
 __attribute__((noinline)) static void before_any_command(struct dm_meter *meter, enum dm_command_class class)
@@ -192,6 +204,12 @@ __attribute__((noinline)) static void before_any_command(struct dm_meter *meter,
     if (!meter->open_count || class == DM_CLASS_BARRIER)
         return;
 
+    VkShaderStageFlags generated = meter->generated_stages;
+    if (DM_UNLIKELY(generated)) {
+        class = dm_class_of_stages(generated);
+        flag_partial(meter, GENERATED_COUNTS,
+                     "the device generated the commands, so their number is unknown");
+    }
     bool is_draw = class == DM_CLASS_DRAW || class == DM_CLASS_MESH_DRAW;
     bool is_shaded = is_draw || class == DM_CLASS_DISPATCH;
     /* A draw outside any render pass is in one that a command unknown to us began. */
@@ -200,7 +218,8 @@ __attribute__((noinline)) static void before_any_command(struct dm_meter *meter,
         dm_tracks_close(meter, DM_DRAW_TRACKS);
         flag_partial(meter, DM_OPAQUE_INPUTS, "the range holds work that the layer cannot see into");
     } else if (is_draw) {
-        measure_draw(meter, class == DM_CLASS_MESH_DRAW);
+        measure_draw(meter, class == DM_CLASS_MESH_DRAW,
+                     generated ? dm_inputs_of_stages(generated) : dm_stage_inputs(meter->buffer));
     } else if (is_shaded) {
         measure(meter, DM_TRACK_STATISTICS, DM_KIND_COMPUTE_STATISTICS, DM_INPUT(DM_IN_CS_INVOCATIONS),
                 DM_INPUT(DM_IN_CS_INVOCATIONS));
@@ -223,7 +242,7 @@ void dm_ranges_command_coming(struct dm_command_buffer *buffer, enum dm_command_
         return;
     }
     meter->timestamp_is_fresh = false;
-    if (needs & DM_OCCLUSION_INPUTS)
+    if (needs & DM_OCCLUSION_INPUTS && rasterizes(buffer))
         dm_draw_track_open_quickly(meter, DM_TRACK_OCCLUSION, DM_KIND_OCCLUSION, DM_OCCLUSION_INPUTS, 0);
     if (needs & DM_DRAW_STATISTICS)
         dm_draw_track_open_quickly(meter, DM_TRACK_STATISTICS, DM_KIND_VERTEX_STATISTICS, DM_DRAW_STATISTICS,

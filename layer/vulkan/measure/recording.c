@@ -4,12 +4,32 @@
 
 #include "base/log.h"
 
-struct dm_recording *dm_recording_acquire(struct dm_device *device)
+static unsigned size_class(uint32_t ranges)
+{
+    unsigned class = 0;
+    for (uint32_t most = 16; most < ranges && class < DM_RECORDING_CLASSES - 1; most *= 4)
+        class ++;
+    return class;
+}
+
+/* The nearest class that is no larger, and only then a larger one, whose room would be wasted. */
+static struct dm_recording *take_idle(struct dm_measure *measure, unsigned wanted)
+{
+    for (unsigned i = 0; i < DM_RECORDING_CLASSES; i++) {
+        struct dm_recording **list = &measure->idle_recordings[i <= wanted ? wanted - i : i];
+        struct dm_recording *recording = *list;
+        if (recording) {
+            *list = recording->next_idle;
+            return recording;
+        }
+    }
+    return NULL;
+}
+
+struct dm_recording *dm_recording_acquire(struct dm_device *device, uint32_t expected_ranges)
 {
     dm_lock(&device->spares_lock, DM_LOCK_SPARES);
-    struct dm_recording *recording = dm_measure_of(device)->idle_recordings;
-    if (recording)
-        dm_measure_of(device)->idle_recordings = recording->next_idle;
+    struct dm_recording *recording = take_idle(dm_measure_of(device), size_class(expected_ranges));
     dm_unlock(&device->spares_lock, DM_LOCK_SPARES);
 
     if (recording || (recording = calloc(1, sizeof(*recording)))) {
@@ -51,22 +71,23 @@ void dm_recording_release(struct dm_recording *recording)
         chunk->next = recording->cursors[kind].spares;
         recording->cursors[kind].spares = chunk;
     }
-    recording->ranges.count = recording->segments.count = recording->children.count = 0;
+    struct dm_recording **idle = &dm_measure_of(device)->idle_recordings[size_class(recording->ranges.count)];
+    DM_RECYCLE(&recording->ranges);
+    DM_RECYCLE(&recording->segments);
+    DM_RECYCLE(&recording->children);
     recording->words = recording->host_read_channels = 0;
-    recording->has_multiview = false;
+    recording->has_multiview = recording->is_contended = recording->is_simultaneous = false;
     dm_addons_clear(&recording->addons);
 
     dm_lock(&device->spares_lock, DM_LOCK_SPARES);
-    recording->next_idle = dm_measure_of(device)->idle_recordings;
-    dm_measure_of(device)->idle_recordings = recording;
+    recording->next_idle = *idle;
+    *idle = recording;
     dm_unlock(&device->spares_lock, DM_LOCK_SPARES);
 }
 
 void dm_recordings_finish(struct dm_device *device)
 {
-    while (dm_measure_of(device)->idle_recordings) {
-        struct dm_recording *recording = dm_measure_of(device)->idle_recordings;
-        dm_measure_of(device)->idle_recordings = recording->next_idle;
+    for (struct dm_recording *recording; (recording = take_idle(dm_measure_of(device), 0));) {
         release_spares(recording);
         free(recording->ranges.items);
         free(recording->segments.items);
@@ -80,20 +101,23 @@ void dm_recordings_finish(struct dm_device *device)
 static void leave_chunk(const struct dm_cursor *cursor)
 {
     if (cursor->chunk)
-        cursor->chunk->used = cursor->next.index;
+        cursor->chunk->used = cursor->next.index - cursor->chunk->first;
 }
 
-static bool add_chunk(struct dm_recording *recording, enum dm_kind_index kind)
+static bool add_chunk(struct dm_recording *recording, enum dm_kind_index kind, uint8_t views)
 {
     struct dm_cursor *cursor = &recording->cursors[kind];
+    struct dm_slot_kind *slots = slot_kind(recording->device, kind);
+    unsigned grade = dm_chunk_next_grade(slots, cursor->chunk, views);
+    bool has_spare = cursor->spares && cursor->spares->grade >= grade;
     struct dm_chunk *chunk = NULL;
     if (DM_RESERVE(&recording->chunks, 1))
-        chunk = cursor->spares ? cursor->spares : dm_chunk_acquire(slot_kind(recording->device, kind));
+        chunk = has_spare ? cursor->spares : dm_chunk_acquire(slots, grade);
     if (!chunk) {
         dm_warn("out of memory for hidden queries; the affected results are flagged invalid");
         return false;
     }
-    if (cursor->spares)
+    if (has_spare)
         cursor->spares = chunk->next;
     if (chunk->kind->ops->read && kind >= DM_BUILTIN_KINDS)
         recording->host_read_channels |= DM_CHANNEL(kind - DM_BUILTIN_KINDS);
@@ -101,7 +125,9 @@ static bool add_chunk(struct dm_recording *recording, enum dm_kind_index kind)
     leave_chunk(cursor);
     cursor->chunk = chunk;
     cursor->pool = chunk->pool;
-    cursor->next = (struct dm_slot){.chunk = recording->chunks.count, .kind = (uint8_t)kind};
+    cursor->end = chunk->end;
+    cursor->next = (struct dm_slot){
+        .index = (uint16_t)chunk->first, .chunk = recording->chunks.count, .kind = (uint8_t)kind};
     recording->chunks.items[recording->chunks.count++] = chunk;
     return true;
 }
@@ -109,7 +135,7 @@ static bool add_chunk(struct dm_recording *recording, enum dm_kind_index kind)
 struct dm_slot dm_recording_take_slot(struct dm_recording *recording, enum dm_kind_index kind, uint8_t views)
 {
     struct dm_cursor *cursor = &recording->cursors[kind];
-    if ((!cursor->chunk || cursor->next.index + views > DM_CHUNK_SLOTS) && !add_chunk(recording, kind))
+    if (cursor->next.index + views > cursor->end && !add_chunk(recording, kind, views))
         return (struct dm_slot){0};
     cursor->next.views = views;
     recording->has_multiview |= views > 1;

@@ -9,6 +9,19 @@
 #include "layer/vulkan/measure/state.h"
 #include "layer/vulkan/objects/command_buffer.h"
 
+#define DM_CONTENDED_REASON "a simultaneous-use command buffer was pending on two queues at once"
+
+/* Empties an array of a recording. It keeps its memory, unless this use needed little of it. */
+#define DM_RECYCLE(array) \
+    do { \
+        if ((array)->capacity > 64 && (array)->count < (array)->capacity / 8) { \
+            free((array)->items); \
+            (array)->items = NULL; \
+            (array)->capacity = 0; \
+        } \
+        (array)->count = 0; \
+    } while (0)
+
 /* One slot per view, side by side. There is none when `views` is 0. */
 struct dm_slot {
     union {
@@ -31,7 +44,8 @@ struct dm_segment {
 };
 
 struct dm_range {
-    void *owner; /* With `number`, what a feature knows it by. NULL for a piece. */
+    void *owner;       /* With `number`, what a feature knows it by. NULL for a piece. */
+    const char *cause; /* Why it is partial: a clause, or NULL. */
     uint32_t number, views;
     uint32_t needs, partial, invalid; /* Masks of inputs and channels. */
     uint32_t first_segment, end_segment;
@@ -58,20 +72,22 @@ struct dm_recording {
     uint32_t host_read_channels; /* Those whose slots it has and only the host can read. */
     bool has_multiview;
     bool is_simultaneous;
-    uint32_t turn;        /* Which of capture's passes it measures, where a source has `prepare`. */
-    uint32_t unharvested; /* Executions that were let run; under the schedule's lock. */
+    _Atomic bool is_contended; /* Its slots mean nothing: see DM_CONTENDED_REASON. */
+    uint32_t turn;             /* Which of capture's passes it measures, where a source has `prepare`. */
+    uint32_t unharvested;      /* Executions that were let run; under the schedule's lock. */
 
     /* Chunks and arrays stay from one use to the next, so that a steady frame allocates and locks nothing. */
     struct dm_cursor {
         struct dm_slot next; /* With the views of the last one taken. */
+        uint32_t end;        /* The chunk's. */
         VkQueryPool pool;
         struct dm_chunk *chunk, *spares;
     } cursors[DM_KIND_LIMIT];
     struct dm_recording *next_idle;
 };
 
-/* Empty, with one reference. NULL when memory ran out. */
-struct dm_recording *dm_recording_acquire(struct dm_device *device);
+/* Empty, with one reference, and if possible with room for about that many ranges. NULL without memory. */
+struct dm_recording *dm_recording_acquire(struct dm_device *device, uint32_t expected_ranges);
 void dm_recording_release(struct dm_recording *recording);
 void dm_recordings_finish(struct dm_device *device);
 
@@ -85,7 +101,7 @@ void dm_recording_seal(struct dm_recording *recording);
 
 static DM_ALWAYS_INLINE bool dm_cursor_has(const struct dm_cursor *cursor, uint8_t views, uint32_t slots)
 {
-    return cursor->next.views == views && cursor->next.index <= DM_CHUNK_SLOTS - slots;
+    return cursor->next.views == views && cursor->next.index + slots <= cursor->end;
 }
 
 static DM_ALWAYS_INLINE struct dm_slot dm_cursor_take(struct dm_cursor *cursor, uint16_t slots)

@@ -1,26 +1,53 @@
 #include "layer/vulkan/measure/slots.h"
 
+static const uint32_t grade_slots[DM_CHUNK_GRADES] = {8, 32, DM_CHUNK_SLOTS};
+
 static void destroy_chunk(struct dm_chunk *chunk)
 {
-    chunk->kind->ops->destroy(chunk);
+    if (!chunk->first)
+        chunk->kind->ops->destroy(chunk);
     free(chunk);
 }
 
-struct dm_chunk *dm_chunk_acquire(struct dm_slot_kind *kind)
+unsigned dm_chunk_next_grade(const struct dm_slot_kind *kind, const struct dm_chunk *last, uint32_t slots)
+{
+    unsigned grade = !kind->shares_pools ? DM_CHUNK_GRADES : last ? last->grade + 1 : 0;
+    while (grade < DM_CHUNK_GRADES && grade_slots[grade] < slots)
+        grade++;
+    return DM_MIN(grade, DM_CHUNK_GRADES - 1);
+}
+
+/* Without memory, some of the pool goes unused. */
+static void share_pool(const struct dm_chunk *owner)
+{
+    for (uint32_t first = owner->end; first < DM_CHUNK_SLOTS; first += owner->end) {
+        struct dm_chunk *chunk = malloc(sizeof(*chunk));
+        if (!chunk)
+            return;
+        *chunk = *owner;
+        chunk->first = first;
+        chunk->end = first + owner->end;
+        dm_chunks_release(chunk);
+    }
+}
+
+struct dm_chunk *dm_chunk_acquire(struct dm_slot_kind *kind, unsigned grade)
 {
     dm_lock(&kind->device->spares_lock, DM_LOCK_SPARES);
-    struct dm_chunk *chunk = kind->idle;
+    struct dm_chunk *chunk = kind->idle[grade];
     if (chunk)
-        kind->idle = chunk->next;
+        kind->idle[grade] = chunk->next;
     dm_unlock(&kind->device->spares_lock, DM_LOCK_SPARES);
-    if (chunk || !(chunk = calloc(1, sizeof(*chunk))))
+    if (chunk || !(chunk = malloc(sizeof(*chunk))))
         return chunk;
 
-    chunk->kind = kind;
-    if (kind->ops->create(chunk) == VK_SUCCESS)
-        return chunk;
-    destroy_chunk(chunk);
-    return NULL;
+    *chunk = (struct dm_chunk){.kind = kind, .grade = grade, .end = grade_slots[grade]};
+    if (kind->ops->create(chunk) != VK_SUCCESS) {
+        destroy_chunk(chunk);
+        return NULL;
+    }
+    share_pool(chunk);
+    return chunk;
 }
 
 void dm_chunks_release(struct dm_chunk *chunks)
@@ -29,18 +56,20 @@ void dm_chunks_release(struct dm_chunk *chunks)
         struct dm_chunk *chunk = chunks;
         chunks = chunk->next;
         dm_lock(&chunk->kind->device->spares_lock, DM_LOCK_SPARES);
-        chunk->next = chunk->kind->idle;
-        chunk->kind->idle = chunk;
+        chunk->next = chunk->kind->idle[chunk->grade];
+        chunk->kind->idle[chunk->grade] = chunk;
         dm_unlock(&chunk->kind->device->spares_lock, DM_LOCK_SPARES);
     }
 }
 
 void dm_slot_kind_finish(struct dm_slot_kind *kind)
 {
-    while (kind->idle) {
-        struct dm_chunk *chunk = kind->idle;
-        kind->idle = chunk->next;
-        destroy_chunk(chunk);
+    for (unsigned grade = 0; grade < DM_CHUNK_GRADES; grade++) {
+        while (kind->idle[grade]) {
+            struct dm_chunk *chunk = kind->idle[grade];
+            kind->idle[grade] = chunk->next;
+            destroy_chunk(chunk);
+        }
     }
 }
 
@@ -67,7 +96,7 @@ void dm_query_slots_destroy(struct dm_chunk *chunk)
 
 void dm_query_slots_reset(const struct dm_chunk *chunk, VkCommandBuffer commands)
 {
-    chunk->kind->device->next.CmdResetQueryPool(commands, chunk->pool, 0, chunk->used);
+    chunk->kind->device->next.CmdResetQueryPool(commands, chunk->pool, chunk->first, chunk->used);
 }
 
 void dm_query_slots_begin(const struct dm_chunk *chunk, VkCommandBuffer commands, uint32_t slot)
@@ -82,6 +111,7 @@ void dm_query_slots_end(const struct dm_chunk *chunk, VkCommandBuffer commands, 
 
 static bool is_skipped(const struct dm_chunk *chunk, uint32_t slot)
 {
+    slot += chunk->first;
     return chunk->skipped[slot / 64] >> slot % 64 & 1;
 }
 
@@ -94,8 +124,8 @@ static void copy_queries(const struct dm_chunk *chunk, VkCommandBuffer commands,
             end++;
         if (end > first)
             chunk->kind->device->next.CmdCopyQueryPoolResults(
-                commands, chunk->pool, first, end - first, buffer, offset + first * stride, stride,
-                VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
+                commands, chunk->pool, chunk->first + first, end - first, buffer, offset + first * stride,
+                stride, VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
     }
 }
 
@@ -103,13 +133,13 @@ static void copy_queries(const struct dm_chunk *chunk, VkCommandBuffer commands,
 static void reset_on_host(const struct dm_chunk *chunk, VkCommandBuffer commands)
 {
     struct dm_device *device = chunk->kind->device;
-    device->next.ResetQueryPool(device->handle, chunk->pool, 0, chunk->used);
+    device->next.ResetQueryPool(device->handle, chunk->pool, chunk->first, chunk->used);
 }
 
 static bool read_on_host(const struct dm_chunk *chunk, uint64_t *words)
 {
     struct dm_device *device = chunk->kind->device;
-    return device->next.GetQueryPoolResults(device->handle, chunk->pool, 0, chunk->used,
+    return device->next.GetQueryPoolResults(device->handle, chunk->pool, chunk->first, chunk->used,
                                             chunk->used * sizeof(*words), words, sizeof(*words),
                                             VK_QUERY_RESULT_64_BIT) == VK_SUCCESS;
 }
@@ -152,6 +182,7 @@ void dm_builtin_kinds_init(struct dm_slot_kind kinds[DM_BUILTIN_KINDS], struct d
             .words = queries[i].statistics ? (uint32_t)__builtin_popcount(queries[i].statistics) : 1,
             .query_type = queries[i].type,
             .statistics = queries[i].statistics,
+            .shares_pools = true,
         };
     }
 }

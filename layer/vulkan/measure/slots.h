@@ -1,6 +1,6 @@
 /*
  * Hidden query slots. Each kind of snapshot has its own, handed out in chunks that a recording keeps
- * until it is recycled.
+ * until it is recycled. The built-in kinds' chunks come in grades, of which the smaller share a pool.
  */
 #pragma once
 
@@ -9,7 +9,8 @@
 struct dm_slot_kind;
 
 enum {
-    DM_CHUNK_SLOTS = 256
+    DM_CHUNK_SLOTS = 256, /* Of a pool, and of every chunk of a source's. */
+    DM_CHUNK_GRADES = 3,
 };
 
 /* After these come the snapshot sources, by channel. */
@@ -30,7 +31,9 @@ struct dm_chunk {
     void *state; /* For a kind that needs more than a pool. */
 
     struct dm_chunk *next;
-    uint32_t used; /* Slots, from the first on. Set when the recording ends. */
+    unsigned grade;
+    uint32_t first, end; /* Its slots in the pool. The chunk that starts at 0 owns the pool. */
+    uint32_t used;       /* Slots, from the first on. Set when the recording ends. */
     /* Bits of the timestamps that multiview reserves after the first. Only the first is read. */
     uint64_t skipped[DM_CHUNK_SLOTS / 64];
     uint32_t first_word; /* Of its values, among those of its recording. */
@@ -60,12 +63,15 @@ struct dm_slot_kind {
     /* For dm_query_slots_*. */
     VkQueryType query_type;
     VkQueryPipelineStatisticFlags statistics;
+    bool shares_pools;
 
-    struct dm_chunk *idle; /* Under the device's spares_lock. */
+    struct dm_chunk *idle[DM_CHUNK_GRADES]; /* Under the device's spares_lock. */
 };
 
+/* The grade for a recording's next chunk, which must hold `slots`. `last` may be NULL. */
+unsigned dm_chunk_next_grade(const struct dm_slot_kind *kind, const struct dm_chunk *last, uint32_t slots);
 /* Thread-safe. NULL when memory ran out. */
-struct dm_chunk *dm_chunk_acquire(struct dm_slot_kind *kind);
+struct dm_chunk *dm_chunk_acquire(struct dm_slot_kind *kind, unsigned grade);
 /* Thread-safe. Takes a whole list. */
 void dm_chunks_release(struct dm_chunk *chunks);
 /* Every chunk must have been released. */

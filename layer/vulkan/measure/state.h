@@ -21,6 +21,10 @@ enum {
 #define DM_ALL_CHANNELS (~UINT32_C(0) << DM_FIRST_CHANNEL_BIT)
 _Static_assert((int)DM_PORTABLE_INPUT_COUNT <= DM_FIRST_CHANNEL_BIT, "inputs and channels share a mask");
 
+enum {
+    DM_RECORDING_CLASSES = 8
+};
+
 struct dm_measure {
     uint32_t disabled_inputs; /* Inputs and channels that this device cannot measure. */
     bool has_mesh_queries, resets_on_host, needs_spare_timestamps, serializes;
@@ -28,7 +32,8 @@ struct dm_measure {
     uint32_t channel_count;
     struct dm_gpu_channel channels[DM_SOURCE_LIMIT];
     struct dm_slot_kind builtin_kinds[DM_BUILTIN_KINDS];
-    struct dm_recording *idle_recordings; /* Under the device's spares_lock. */
+    /* By how much their last use held. Under the device's spares_lock. */
+    struct dm_recording *idle_recordings[DM_RECORDING_CLASSES];
 };
 
 extern struct dm_feature dm_measure_feature;

@@ -99,6 +99,7 @@ static bool remember(struct dm_device *device, const VkCommandBufferAllocateInfo
     buffer->family = pool->info.queueFamilyIndex;
     buffer->is_secondary = info->level == VK_COMMAND_BUFFER_LEVEL_SECONDARY;
     buffer->is_protected = pool->info.flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT;
+    buffer->last_size = UINT32_MAX;
     buffer->pool = pool;
     buffer->next = pool->buffers;
     if (buffer->next)

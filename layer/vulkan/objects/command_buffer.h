@@ -19,6 +19,13 @@ enum dm_suspension {
     DM_SUSPENSION_PENDING, /* A later command buffer will resume its last render pass. */
 };
 
+/* Whether primitives are dropped before rasterization. */
+enum dm_discard {
+    DM_DISCARD_OFF,
+    DM_DISCARD_ON,
+    DM_DISCARD_DYNAMIC,
+};
+
 struct dm_command_buffer {
     struct dm_object object;
     struct dm_command_pool *pool;
@@ -30,7 +37,8 @@ struct dm_command_buffer {
     VkCommandBuffer handle;
     uint32_t family;
     bool is_secondary;
-    bool is_protected; /* No query may be used in it. */
+    bool is_protected;  /* No query may be used in it. */
+    uint32_t last_size; /* Ranges in its last measured recording. UINT32_MAX before the first. */
 
     /* From here on, everything starts from zero at each vkBeginCommandBuffer. */
     uint32_t counts[DM_COMMAND_COUNTS];
@@ -54,6 +62,8 @@ struct dm_command_buffer {
 
     VkPipeline unresolved_pipeline; /* Bound, but not yet looked up into `stages`. */
     VkShaderStageFlags stages;
+    enum dm_discard discard;
+    bool dynamic_discard;
     uint32_t stage_inputs; /* The statistics that those stages define, or 0 since the last bind. */
 };
 

@@ -39,6 +39,7 @@ static struct dm_pipeline *describe(const struct dm_device *device,
         const struct dm_pipeline *library =
             dm_object_find(device, VK_OBJECT_TYPE_PIPELINE, DM_KEY(libraries->pLibraries[i]));
         pipeline->stages |= library ? library->stages : 0;
+        pipeline->discard = library && library->discard ? library->discard : pipeline->discard;
         for (unsigned stage = 0; library && stage < DM_STAGE_COUNT; stage++)
             add_hash(&pipeline->hashes[stage], library->hashes[stage]);
     }
@@ -49,6 +50,16 @@ static struct dm_pipeline *describe(const struct dm_device *device,
     return pipeline;
 }
 
+static enum dm_discard discard_of(const VkGraphicsPipelineCreateInfo *info)
+{
+    for (uint32_t i = 0; info->pDynamicState && i < info->pDynamicState->dynamicStateCount; i++) {
+        if (info->pDynamicState->pDynamicStates[i] == VK_DYNAMIC_STATE_RASTERIZER_DISCARD_ENABLE)
+            return DM_DISCARD_DYNAMIC;
+    }
+    return info->pRasterizationState && info->pRasterizationState->rasterizerDiscardEnable ? DM_DISCARD_ON
+                                                                                           : DM_DISCARD_OFF;
+}
+
 static struct dm_pipeline *describe_any(const struct dm_device *device, const VkBaseInStructure *info)
 {
     const VkGraphicsPipelineCreateInfo *graphics = (const void *)info;
@@ -57,9 +68,13 @@ static struct dm_pipeline *describe_any(const struct dm_device *device, const Vk
         return describe(device, &((const VkComputePipelineCreateInfo *)info)->stage, 1, NULL);
     if (info->sType == VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_KHR)
         return describe(device, rays->pStages, rays->stageCount, rays->pLibraryInfo);
-    return describe(device, graphics->pStages,
-                    dm_pipeline_own_parts(graphics) & DM_SHADER_PARTS ? graphics->stageCount : 0,
-                    libraries_of(graphics));
+    VkGraphicsPipelineLibraryFlagsEXT parts = dm_pipeline_own_parts(graphics);
+    struct dm_pipeline *pipeline =
+        describe(device, graphics->pStages, parts & DM_SHADER_PARTS ? graphics->stageCount : 0,
+                 libraries_of(graphics));
+    if (pipeline && parts & VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT)
+        pipeline->discard = discard_of(graphics);
+    return pipeline;
 }
 
 static VkResult keep(struct dm_device *device, VkResult result, uint32_t count, const void *infos,
@@ -112,24 +127,31 @@ static VkShaderStageFlags bound_stages(struct dm_command_buffer *buffer)
         const struct dm_pipeline *pipeline =
             dm_object_find(buffer->device, VK_OBJECT_TYPE_PIPELINE, DM_KEY(buffer->unresolved_pipeline));
         buffer->stages = pipeline ? pipeline->stages : 0;
+        buffer->discard = pipeline ? pipeline->discard : DM_DISCARD_OFF;
         buffer->unresolved_pipeline = VK_NULL_HANDLE;
     }
     return buffer->stages;
 }
 
+uint32_t dm_inputs_of_stages(VkShaderStageFlags stages)
+{
+    return DM_INPUT(DM_IN_TARGET_PIXELS) | DM_INPUTS(DM_IN_IA_VERTICES, DM_IN_VS_INVOCATIONS) |
+           DM_INPUTS(DM_IN_CLIP_IN, DM_IN_CLIP_OUT) | DM_INPUT(DM_IN_MESH_INVOCATIONS) |
+           (stages & VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT
+                ? DM_INPUTS(DM_IN_TCS_PATCHES, DM_IN_TES_INVOCATIONS)
+                : 0) |
+           (stages & VK_SHADER_STAGE_GEOMETRY_BIT ? DM_INPUTS(DM_IN_GS_INVOCATIONS, DM_IN_GS_PRIMITIVES)
+                                                  : 0) |
+           (stages & VK_SHADER_STAGE_TASK_BIT_EXT ? DM_INPUT(DM_IN_TASK_INVOCATIONS) : 0) |
+           (stages & VK_SHADER_STAGE_FRAGMENT_BIT ? DM_INPUT(DM_IN_FS_INVOCATIONS) : 0);
+}
+
 uint32_t dm_resolve_stage_inputs(struct dm_command_buffer *buffer)
 {
-    VkShaderStageFlags stages = bound_stages(buffer);
-    buffer->stage_inputs =
-        DM_INPUT(DM_IN_TARGET_PIXELS) | DM_INPUTS(DM_IN_IA_VERTICES, DM_IN_VS_INVOCATIONS) |
-        DM_INPUTS(DM_IN_CLIP_IN, DM_IN_CLIP_OUT) | DM_INPUT(DM_IN_MESH_INVOCATIONS) |
-        (stages & VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT
-             ? DM_INPUTS(DM_IN_TCS_PATCHES, DM_IN_TES_INVOCATIONS)
-             : 0) |
-        (stages & VK_SHADER_STAGE_GEOMETRY_BIT ? DM_INPUTS(DM_IN_GS_INVOCATIONS, DM_IN_GS_PRIMITIVES) : 0) |
-        (stages & VK_SHADER_STAGE_TASK_BIT_EXT ? DM_INPUT(DM_IN_TASK_INVOCATIONS) : 0) |
-        (stages & VK_SHADER_STAGE_FRAGMENT_BIT ? DM_INPUT(DM_IN_FS_INVOCATIONS) : 0);
-    return buffer->stage_inputs;
+    uint32_t inputs = dm_inputs_of_stages(bound_stages(buffer));
+    bool discards =
+        buffer->discard == DM_DISCARD_DYNAMIC ? buffer->dynamic_discard : buffer->discard == DM_DISCARD_ON;
+    return buffer->stage_inputs = inputs | (discards ? 0 : DM_INPUT(DM_IN_SAMPLES_PASSED));
 }
 
 static void bind_pipeline(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipeline pipeline)
@@ -154,13 +176,24 @@ static void bind_shaders(VkCommandBuffer handle, uint32_t count, const VkShaderS
     struct dm_command_buffer *buffer = dm_command_buffer_of(handle);
     buffer->counts[DM_COUNT_PIPELINE_BINDS]++;
     buffer->stage_inputs = 0;
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
         buffer->stages = (bound_stages(buffer) & ~stages[i]) | (shaders && shaders[i] ? stages[i] : 0);
+        buffer->discard = stages[i] == VK_SHADER_STAGE_COMPUTE_BIT ? buffer->discard : DM_DISCARD_DYNAMIC;
+    }
     DM_TELL_WATCHERS(buffer->bind_watchers, shader_bound, buffer, count, stages, shaders);
     buffer->device->next.CmdBindShadersEXT(handle, count, stages, shaders);
 }
 
+static void set_discard(VkCommandBuffer handle, VkBool32 discards)
+{
+    struct dm_command_buffer *buffer = dm_command_buffer_of(handle);
+    buffer->dynamic_discard = discards;
+    buffer->stage_inputs = 0;
+    buffer->device->next.CmdSetRasterizerDiscardEnable(handle, discards);
+}
+
 const struct dm_hook dm_pipeline_hooks[] = {
+    DM_HOOK(CmdSetRasterizerDiscardEnable, set_discard),
     DM_HOOK(CreateGraphicsPipelines, create_graphics),
     DM_HOOK(CreateComputePipelines, create_compute),
     DM_HOOK(CreateRayTracingPipelinesKHR, create_ray_tracing),

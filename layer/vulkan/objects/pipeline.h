@@ -9,6 +9,7 @@
 struct dm_pipeline {
     struct dm_object object;
     VkShaderStageFlags stages;
+    enum dm_discard discard;
     uint64_t hashes[DM_STAGE_COUNT];
 };
 
@@ -29,9 +30,24 @@ uint64_t dm_pipeline_flags(const void *chain, VkPipelineCreateFlags flags);
 /* The state that the structure itself defines. Pointers to other state may dangle. */
 VkGraphicsPipelineLibraryFlagsEXT dm_pipeline_own_parts(const VkGraphicsPipelineCreateInfo *info);
 
+/* The kind of command that runs these stages. */
+static inline enum dm_command_class dm_class_of_stages(VkShaderStageFlags stages)
+{
+    if (stages & VK_SHADER_STAGE_MESH_BIT_EXT)
+        return DM_CLASS_MESH_DRAW;
+    if (stages & VK_SHADER_STAGE_VERTEX_BIT)
+        return DM_CLASS_DRAW;
+    return stages & VK_SHADER_STAGE_COMPUTE_BIT ? DM_CLASS_DISPATCH : DM_CLASS_TRACE_RAYS;
+}
+
+/* The statistics that a draw with these stages defines. */
+uint32_t dm_inputs_of_stages(VkShaderStageFlags stages);
 uint32_t dm_resolve_stage_inputs(struct dm_command_buffer *buffer);
 
-/* The statistics that the bound stages define. A bind only notes the handle, so measured draws alone pay. */
+/*
+ * The statistics that the bound stages define, and DM_IN_SAMPLES_PASSED unless the rasterizer discards. A
+ * bind only notes the handle, so measured draws alone pay.
+ */
 static inline uint32_t dm_stage_inputs(struct dm_command_buffer *buffer)
 {
     return buffer->stage_inputs ? buffer->stage_inputs : dm_resolve_stage_inputs(buffer);

@@ -17,8 +17,14 @@ static uint16_t texel_bytes(VkFormat format)
 
 static void add_attachment(struct dm_target *target, uint32_t color_bytes, uint32_t samples)
 {
-    target->color_bytes = (uint16_t)(target->color_bytes + color_bytes);
+    target->color_bytes += color_bytes;
     target->samples = (uint8_t)DM_MAX(target->samples, samples);
+}
+
+static void add_depth(struct dm_target *target, uint32_t samples)
+{
+    add_attachment(target, 0, samples);
+    target->has_depth = true;
 }
 
 /* The two versions of the structures differ in layout but not in the names of these fields. */
@@ -33,8 +39,7 @@ static void add_attachment(struct dm_target *target, uint32_t color_bytes, uint3
         } \
         if ((subpass)->pDepthStencilAttachment && \
             (subpass)->pDepthStencilAttachment->attachment != VK_ATTACHMENT_UNUSED) \
-            add_attachment(target, 0, \
-                           (info)->pAttachments[(subpass)->pDepthStencilAttachment->attachment].samples); \
+            add_depth(target, (info)->pAttachments[(subpass)->pDepthStencilAttachment->attachment].samples); \
     } while (0)
 
 static struct dm_render_pass *create_pass_object(uint32_t subpass_count)
@@ -108,8 +113,10 @@ static void add_view(struct dm_target *target, const struct dm_device *device,
 {
     const struct dm_image *view =
         attachment ? dm_object_find(device, VK_OBJECT_TYPE_IMAGE_VIEW, DM_KEY(attachment->imageView)) : NULL;
-    if (view)
-        add_attachment(target, is_color ? view->texel_bytes : 0, view->samples);
+    if (view && is_color)
+        add_attachment(target, view->texel_bytes, view->samples);
+    else if (view)
+        add_depth(target, view->samples);
 }
 
 struct dm_target dm_target_of_rendering(const struct dm_device *device, const VkRenderingInfo *info)

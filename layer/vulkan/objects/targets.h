@@ -4,10 +4,11 @@
 #include "layer/vulkan/objects/object.h"
 
 struct dm_target {
-    uint32_t pixels;      /* Of the render area. */
-    uint32_t pass;        /* Tells apart the render passes of one recording. */
-    uint16_t color_bytes; /* Of one sample in all colour attachments. */
-    uint8_t samples;      /* 0 in a secondary command buffer that takes its target from the primary. */
+    uint32_t pixels;           /* Of the render area. */
+    uint32_t pass;             /* Tells apart the render passes of one recording. */
+    uint16_t color_bytes : 15; /* Of one sample in all colour attachments. */
+    uint16_t has_depth : 1;    /* Or stencil. */
+    uint8_t samples;           /* 0 in a secondary command buffer that takes its target from the primary. */
     uint8_t views;
 };
 

@@ -1,6 +1,5 @@
 #include "layer/vulkan/submit/batch.h"
 
-#include "base/log.h"
 #include "layer/vulkan/core/chain.h"
 
 struct dm_batch dm_batch_at(const struct dm_batches *batches, uint32_t index)
@@ -59,8 +58,6 @@ static bool extend_device_masks(VkSubmitInfo *info, struct dm_arena *arena,
     VkDeviceGroupSubmitInfo *group =
         dm_chain_edit(arena, &info->pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_SUBMIT_INFO);
     uint32_t *masks = dm_arena_alloc(arena, count * sizeof(*masks));
-    if (!group && !arena->failed)
-        dm_warn("cannot measure a batch whose VkDeviceGroupSubmitInfo lies behind an unknown structure");
     if (!group || !masks)
         return false;
     for (uint32_t i = 0; i < count; i++)

@@ -12,7 +12,7 @@ static const uint64_t *slot_words(const struct dm_reading *reading, const struct
                                   struct dm_slot slot)
 {
     const struct dm_chunk *chunk = part->recording->chunks.items[slot.chunk];
-    return chunk_words(reading, part, chunk) + (size_t)slot.index * chunk->kind->words;
+    return chunk_words(reading, part, chunk) + (size_t)(slot.index - chunk->first) * chunk->kind->words;
 }
 
 /* Hardware that this queue cannot read still works for it, so its counts are unknown rather than zero. */
@@ -116,7 +116,7 @@ static void add_portable(const struct dm_reading *reading, const struct dm_part 
             uint64_t passed = 0;
             for (uint32_t view = 0; view < segment->slot.views; view++)
                 passed += words[view];
-            dm_portable_add_passed(inputs, passed, target.samples, target.color_bytes, true);
+            dm_portable_add_passed(inputs, passed, target.samples, target.color_bytes, target.has_depth);
         } else if (segment->slot.kind < DM_BUILTIN_KINDS) {
             add_statistics(segment, reading->measure->builtin_kinds[segment->slot.kind].statistics, words,
                            inputs);
@@ -159,6 +159,8 @@ void dm_add_counts(const struct dm_reading *reading, const struct dm_part *part,
                    struct dm_pass_numbers passes, struct dm_step *step)
 {
     const struct dm_gpu_channel *channel = channel_of(reading->device, step);
+    if (DM_UNLIKELY(part->recording->is_contended))
+        flag_all(step, DM_STATUS_INVALID);
     if (!channel) {
         add_portable(reading, part, range, passes, &step->deltas);
         return;

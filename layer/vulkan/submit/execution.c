@@ -85,7 +85,7 @@ bool dm_execution_add(struct dm_execution *execution, struct dm_recording *recor
 
 bool dm_execution_time(struct dm_device *device, struct dm_execution *execution)
 {
-    struct dm_recording *own = dm_recording_acquire(device);
+    struct dm_recording *own = dm_recording_acquire(device, 0);
     if (!own)
         return false;
     enum dm_kind_index kind = dm_family_timestamp_kind(device, execution->lane->queue->family);
@@ -183,7 +183,7 @@ VkResult dm_execution_record(struct dm_device *device, struct dm_execution *exec
                    part->recording->words * sizeof(uint64_t));
     }
     /* At exit nobody will read this, and a layer below may have destroyed what our barriers need. */
-    execution->is_harvested = dm_schedule_of(device)->is_exiting && !execution->is_read_at_exit;
+    execution->is_harvested |= dm_schedule_of(device)->is_exiting && !execution->is_read_at_exit;
     if (dm_execution_needs_prologue(execution))
         result = record(device, execution, execution->prologue, record_prologue);
     return result == VK_SUCCESS ? record(device, execution, execution->epilogue, record_epilogue) : result;

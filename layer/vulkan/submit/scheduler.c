@@ -1,5 +1,6 @@
 #include "layer/vulkan/submit/scheduler.h"
 
+#include "base/log.h"
 #include "base/thread.h"
 #include "layer/vulkan/submit/harvest.h"
 #include "layer/vulkan/submit/turns.h"
@@ -151,11 +152,30 @@ static bool is_reset_by_harvest(const struct dm_schedule *schedule, const struct
     return is;
 }
 
+/*
+ * A simultaneous-use command buffer has one set of slots, so its runs on two queues take turns. The other
+ * queue may be waiting for this very submit, hence the limit, after which the recording is given up.
+ */
+static void await_other_queues(struct dm_schedule *schedule, const struct dm_submission *submission)
+{
+    struct dm_recording *recording = dm_turn_find_contended(schedule, submission);
+    uint64_t deadline = recording ? dm_deadline(schedule->device->wait_limit) : 0;
+    for (unsigned rounds = 0; recording; recording = dm_turn_find_contended(schedule, submission)) {
+        if (dm_now() < deadline && !schedule->device->is_lost) {
+            pause_unlocked(schedule, &rounds);
+        } else {
+            dm_warn("some results are flagged invalid: " DM_CONTENDED_REASON);
+            recording->is_contended = true;
+        }
+    }
+}
+
 VkResult dm_scheduler_admit(struct dm_schedule *schedule, struct dm_submission *submission)
 {
     struct dm_lane *lane = submission->lane;
     uint64_t gate = 0;
     dm_schedule_lock(schedule);
+    await_other_queues(schedule, submission);
     submission->next = NULL;
     *(lane->newest ? &lane->newest->next : &lane->oldest) = submission;
     lane->newest = submission;
@@ -225,6 +245,27 @@ static void dismiss_worker(struct dm_schedule *schedule)
     dm_gates_force(schedule, UINT64_MAX);
     schedule->worker_must_stop = true;
     pthread_cond_signal(&schedule->worker_wake);
+    dm_schedule_unlock(schedule);
+}
+
+static bool awaits_gpu(const struct dm_schedule *schedule)
+{
+    DM_EACH (lane, &schedule->lanes) {
+        for (const struct dm_submission *each = lane->oldest; each; each = each->next) {
+            if (!each->is_abandoned && !each->last->is_harvested && !dm_execution_is_done(each->last))
+                return true;
+        }
+    }
+    return false;
+}
+
+void dm_scheduler_drain(struct dm_schedule *schedule)
+{
+    uint64_t deadline = dm_deadline(schedule->device->wait_limit);
+    if (!dm_try_lock(&schedule->lock, DM_LOCK_SCHEDULE, DM_SECOND))
+        return;
+    for (unsigned rounds = 0; awaits_gpu(schedule) && !schedule->device->is_lost && dm_now() < deadline;)
+        pause_unlocked(schedule, &rounds);
     dm_schedule_unlock(schedule);
 }
 

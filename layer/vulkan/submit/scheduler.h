@@ -23,5 +23,7 @@ void dm_scheduler_await_gate(struct dm_schedule *schedule, uint64_t gate);
 /* Gives the hardware up. Work that is still running gets invalid results. */
 void dm_scheduler_stop_channels(struct dm_schedule *schedule);
 void dm_scheduler_stop(struct dm_device *device);
+/* At exit: waits, up to the wait limit, until the GPU has run what it was given. Calls no driver. */
+void dm_scheduler_drain(struct dm_schedule *schedule);
 /* At exit: harvests what has finished and stops the worker. When true, the caller holds the results lock. */
 bool dm_scheduler_halt(struct dm_schedule *schedule);

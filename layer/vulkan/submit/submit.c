@@ -1,4 +1,5 @@
 /* vkQueueSubmit and vkQueueSubmit2: puts an execution around each measured command buffer. */
+#include "base/log.h"
 #include "layer/vulkan/core/chain.h"
 #include "layer/vulkan/core/queue.h"
 #include "layer/vulkan/measure/meter.h"
@@ -22,6 +23,7 @@ struct submit {
     /* Where channels are used, each batch is a group of its own, since it may have to wait its turn. */
     uint32_t group_size, group_count;
     struct dm_submission **submissions; /* Per group; NULL for one that measures nothing. */
+    bool is_out_of_reach;               /* A batch cannot take further command buffers. */
 };
 
 static const struct dm_command_buffer *buffer_at(struct dm_batch batch, uint32_t index)
@@ -54,15 +56,24 @@ static uint32_t end_of_unit(struct dm_batch batch, uint32_t first)
 }
 
 /* A video queue and a protected batch can take no epilogue. */
-static bool goes_unmeasured(const struct submit *submit, struct dm_batch batch)
+static bool takes_our_commands(const struct submit *submit, struct dm_batch batch)
 {
-    if (dm_family_can_execute(submit->device, submit->lane->queue->family) && !dm_batch_is_protected(batch))
-        return false;
+    return dm_family_can_execute(submit->device, submit->lane->queue->family) &&
+           !dm_batch_is_protected(batch);
+}
+
+static void note_unmeasured(const struct submit *submit, struct dm_batch batch, const char *reason)
+{
+    struct dm_device *device = submit->device;
     for (uint32_t i = 0; i < dm_batch_size(batch); i++) {
-        if (recording_at(batch, i))
-            DM_TELL(UP, submit->device, work_unmeasured, submit->device, recording_at(batch, i));
+        DM_TELL(UP, device, buffer_unmeasured, buffer_at(batch, i),
+                (uint32_t)(submit->lane->queue - device->queues.items));
+        if (!recording_at(batch, i))
+            continue;
+        DM_TELL(UP, device, work_unmeasured, device, recording_at(batch, i));
+        if (device->session)
+            dm_session_note_gap(device->session, DM_PRESENT_FRAME, (struct dm_gap){.reason = reason});
     }
-    return true;
 }
 
 static VkResult execute_unit(struct submit *submit, struct dm_submission *submission, struct dm_batch batch,
@@ -111,7 +122,16 @@ static VkResult wrap_units(struct submit *submit, struct dm_submission *submissi
         if (is_measured)
             entries[count++] = (struct dm_batch_entry){submission->last->epilogue, end - 1};
     }
-    return dm_batch_replace(batch, &submit->arena, entries, count) ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
+    if (dm_batch_replace(batch, &submit->arena, entries, count))
+        return VK_SUCCESS;
+    submit->is_out_of_reach = !submit->arena.failed;
+    return VK_ERROR_OUT_OF_HOST_MEMORY;
+}
+
+static void withhold_structures(struct submit *submit, struct dm_batch batch)
+{
+    DM_EACH (type, &submit->schedule->withheld)
+        dm_chain_remove(&submit->arena, dm_batch_chain(batch), *type);
 }
 
 /* Everything that can fail comes before the first batch reaches the driver. */
@@ -127,14 +147,15 @@ static VkResult prepare(struct submit *submit)
     for (uint32_t i = 0; result == VK_SUCCESS && i < submit->batches.count; i++) {
         struct dm_batch batch = dm_batch_at(&submit->batches, i);
         struct dm_submission **submission = &submit->submissions[i / submit->group_size];
-        if (has_recordings(batch, 0, dm_batch_size(batch)) && !goes_unmeasured(submit, batch)) {
+        if (!takes_our_commands(submit, batch)) {
+            note_unmeasured(submit, batch, "it is protected, or on a queue that cannot be measured");
+        } else if (has_recordings(batch, 0, dm_batch_size(batch))) {
             if (!*submission)
                 result = dm_submission_acquire(device, submit->lane, submission);
             if (result == VK_SUCCESS)
                 result = wrap_units(submit, *submission, batch);
         }
-        DM_EACH (type, &submit->schedule->withheld)
-            dm_chain_remove(&submit->arena, dm_batch_chain(batch), *type);
+        withhold_structures(submit, batch);
     }
     return result == VK_SUCCESS && submit->arena.failed ? VK_ERROR_OUT_OF_HOST_MEMORY : result;
 }
@@ -151,6 +172,8 @@ static VkResult launch_measured(struct submit *submit, struct dm_submission *sub
 {
     struct dm_device *device = submit->device;
     VkQueue queue = submit->lane->queue->handle;
+    for (const struct dm_execution *execution = submission->first; execution; execution = execution->next)
+        DM_TELL(UP, device, work_sent, device, execution);
     if (dm_measure_of(device)->uses_channels)
         dm_submission_note_channels(device, submission);
     VkResult result = dm_scheduler_admit(submit->schedule, submission);
@@ -179,6 +202,79 @@ static VkResult launch(struct submit *submit, uint32_t group, VkFence fence)
         dm_batch_visit_signals(dm_batch_at(&submit->batches, first), device, dm_semaphore_after_signal);
     /* After any other error the application may assume that nothing was submitted. */
     return result != VK_SUCCESS && group ? dm_device_check(device, VK_ERROR_DEVICE_LOST) : result;
+}
+
+static void release(const struct submit *submit, struct dm_submission **submission)
+{
+    if (!*submission)
+        return;
+    dm_schedule_lock(submit->schedule);
+    dm_submission_release(submit->device, *submission);
+    dm_schedule_unlock(submit->schedule);
+    *submission = NULL;
+}
+
+static bool record_resets(const struct submit *submit, struct dm_submission *submission)
+{
+    struct dm_execution *execution;
+    if (dm_execution_acquire(submit->device, submit->lane, &execution) != VK_SUCCESS)
+        return false;
+    dm_submission_add(submission, execution);
+    execution->is_harvested = true;
+    for (uint32_t i = 0; i < submit->batches.count; i++) {
+        struct dm_batch batch = dm_batch_at(&submit->batches, i);
+        for (uint32_t j = 0; takes_our_commands(submit, batch) && j < dm_batch_size(batch); j++) {
+            if (recording_at(batch, j) && !dm_execution_add(execution, recording_at(batch, j)))
+                return false;
+        }
+    }
+    return dm_execution_needs_prologue(execution) &&
+           dm_execution_record(submit->device, execution) == VK_SUCCESS;
+}
+
+/* The hidden queries still run, and must be reset first (VUID-vkCmdBeginQuery-None-00807). */
+static void reset_ahead(const struct submit *submit)
+{
+    struct dm_submission *submission = NULL;
+    if (dm_submission_acquire(submit->device, submit->lane, &submission) != VK_SUCCESS ||
+        !record_resets(submit, submission)) {
+        release(submit, &submission);
+        return;
+    }
+    VkSubmitInfo batch = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                          .commandBufferCount = 1,
+                          .pCommandBuffers = &submission->first->prologue};
+    bool is_sent = dm_scheduler_admit(submit->schedule, submission) == VK_SUCCESS &&
+                   send(submit->device, submit->lane->queue->handle, &(struct dm_batches){false, 1, &batch},
+                        0, 1, submission->fence) == VK_SUCCESS;
+    dm_scheduler_submitted(submit->schedule, submission, is_sent, is_sent);
+}
+
+static VkResult send_unmeasured(struct submit *submit, struct dm_batches originals, VkFence fence)
+{
+    struct dm_device *device = submit->device;
+    const char *reason = submit->is_out_of_reach
+                             ? "its VkDeviceGroupSubmitInfo lies behind a structure newer than this layer"
+                             : "memory ran out when it was submitted";
+    dm_warn("some work is not measured: %s", reason);
+    submit->batches = originals;
+    bool is_copied = dm_batches_copy(&submit->batches, &submit->arena);
+    if (!is_copied)
+        submit->batches = originals;
+    reset_ahead(submit);
+    for (uint32_t i = 0; i < originals.count; i++) {
+        struct dm_batch batch = dm_batch_at(&submit->batches, i);
+        if (is_copied)
+            withhold_structures(submit, batch);
+        if (takes_our_commands(submit, batch))
+            note_unmeasured(submit, batch, reason);
+        if (submit->schedule->can_gate)
+            dm_batch_visit_waits(batch, device, dm_semaphore_before_wait);
+    }
+    VkResult result = send(device, submit->lane->queue->handle, &submit->batches, 0, originals.count, fence);
+    for (uint32_t i = 0; submit->schedule->can_gate && result == VK_SUCCESS && i < originals.count; i++)
+        dm_batch_visit_signals(dm_batch_at(&originals, i), device, dm_semaphore_after_signal);
+    return result;
 }
 
 static bool concerns_us(const struct dm_schedule *schedule, const struct dm_batches *batches)
@@ -236,15 +332,14 @@ static VkResult submit_batches(VkQueue handle, struct dm_batches batches, VkFenc
     dm_lock(&submit.lane->lock, DM_LOCK_QUEUE);
     harvest_earlier(&submit);
     VkResult result = prepare(&submit);
+    /* Only a program that asked for counters itself is told that memory ran out for them. */
+    bool goes_unmeasured = result != VK_SUCCESS && (device->session || submit.is_out_of_reach);
     for (uint32_t group = 0; result == VK_SUCCESS && group < submit.group_count; group++)
         result = launch(&submit, group, group + 1 == submit.group_count ? fence : VK_NULL_HANDLE);
-    for (uint32_t group = 0; submit.submissions && group < submit.group_count; group++) {
-        if (submit.submissions[group]) {
-            dm_schedule_lock(schedule);
-            dm_submission_release(device, submit.submissions[group]);
-            dm_schedule_unlock(schedule);
-        }
-    }
+    for (uint32_t group = 0; submit.submissions && group < submit.group_count; group++)
+        release(&submit, &submit.submissions[group]);
+    if (goes_unmeasured)
+        result = send_unmeasured(&submit, batches, fence);
     dm_unlock(&submit.lane->lock, DM_LOCK_QUEUE);
     dm_arena_finish(&submit.arena);
     return result;

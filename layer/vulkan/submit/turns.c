@@ -49,6 +49,39 @@ bool dm_turn_must_wait(const struct dm_schedule *schedule, const struct dm_submi
     return false;
 }
 
+static bool runs_on(const struct dm_lane *lane, const struct dm_recording *recording)
+{
+    for (const struct dm_submission *other = lane->oldest; other; other = other->next) {
+        bool is_sent = !other->is_abandoned && (other->state == DM_SUBMISSION_RUNNING || other->gate);
+        for (const struct dm_execution *execution = other->first; is_sent && execution;
+             execution = execution->next) {
+            DM_EACH (part, &execution->parts) {
+                if (part->recording == recording && !execution->is_harvested &&
+                    !dm_execution_is_done(execution))
+                    return true;
+            }
+        }
+    }
+    return false;
+}
+
+struct dm_recording *dm_turn_find_contended(const struct dm_schedule *schedule,
+                                            const struct dm_submission *submission)
+{
+    for (const struct dm_execution *execution = submission->first; execution; execution = execution->next) {
+        DM_EACH (part, &execution->parts) {
+            struct dm_recording *recording = part->recording;
+            if (!recording->is_simultaneous || !recording->chunks.count || recording->is_contended)
+                continue;
+            DM_EACH (lane, &schedule->lanes) {
+                if (lane != submission->lane && runs_on(lane, recording))
+                    return recording;
+            }
+        }
+    }
+    return NULL;
+}
+
 void dm_turns_spoil(struct dm_schedule *schedule, uint32_t channels)
 {
     DM_EACH (lane, &schedule->lanes) {

@@ -11,6 +11,9 @@
 #include "layer/vulkan/submit/submission.h"
 
 bool dm_turn_must_wait(const struct dm_schedule *schedule, const struct dm_submission *submission);
+/* A recording of the submission whose slots another queue is still to write, or NULL. */
+struct dm_recording *dm_turn_find_contended(const struct dm_schedule *schedule,
+                                            const struct dm_submission *submission);
 /* Programs its channels, and opens its gate. */
 void dm_turn_begin(struct dm_schedule *schedule, struct dm_submission *submission);
 void dm_turn_end(struct dm_schedule *schedule, struct dm_submission *submission);
