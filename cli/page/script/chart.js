@@ -52,7 +52,7 @@ function frameAt(x) {
 
 /** @param {CanvasRenderingContext2D} context */
 function drawScale(context) {
-  for (const tick of [...ticks(0, knee * 0.9, 3), ...(knee < highest ? [highest] : [])]) {
+  for (const tick of [...ticks(0, knee < highest ? knee * 0.9 : knee, 4), ...(knee < highest ? [highest] : [])]) {
     context.fillStyle = colour("--line");
     context.fillRect(GUTTER, BARS_BOTTOM - heightOf(tick), plotWidth(chart), 1);
     context.fillStyle = colour("--faint");

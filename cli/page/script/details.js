@@ -47,7 +47,7 @@ function showState() {
   if (draw.box) {
     const [[x, y, width, height], { pixels, fragments }] = [draw.box, coverage(draw)];
     const estimate = draw.scale > 1 ? "about " : "";
-    const shaded = `${estimate}${counted(pixels, "pixel")}${fragments > pixels ? `, ${quantity(fragments / pixels)} times each` : ""}`;
+    const shaded = `${estimate}${counted(pixels, "pixel")}${fragments >= 1.005 * pixels ? `, ${quantity(fragments / pixels)} times each` : ""}`;
     facts.unshift(["shaded", pixels ? shaded : "nothing"], ...(pixels ? [["within", `${width}x${height} at ${x}, ${y}`]] : []));
   }
   if (draw.note) facts.unshift([draw.box ? "footprint" : "no footprint", draw.note]);

@@ -79,8 +79,14 @@ function drawOverlay({ pass, lit, pixel }) {
   const onScreen = width / (overlay.clientWidth || width);
   const shaded = lit.filter(({ box }) => box?.[2]);
   if (shaded.length && mapName() === "picture" && byId("light").ariaPressed === "true") {
-    context.fillStyle = "#080a14b8";
+    context.fillStyle = "#080a14a8";
     context.fillRect(left, top, width, height);
+    // What is left of these larger rectangles outlines the footprint.
+    context.fillStyle = colour("--lit");
+    const edge = 1.5 * onScreen;
+    for (const draw of shaded) {
+      eachStretch(draw, (x, y, across, down) => context.fillRect(x - edge, y - edge, across + 2 * edge, down + 2 * edge));
+    }
     context.fillStyle = "#ff9d2e24";
     for (const draw of shaded) {
       eachStretch(draw, (x, y, across, down) => {
@@ -90,7 +96,7 @@ function drawOverlay({ pass, lit, pixel }) {
     }
   }
   context.strokeStyle = colour("--lit");
-  context.lineWidth = 2 * onScreen;
+  context.lineWidth = onScreen;
   for (const { box } of shaded) if (box) context.strokeRect(...box);
   if (!pixel) return;
   for (const [style, thickness] of /** @type {const} */ ([["#000", 4], ["#fff", 2]])) {

@@ -125,5 +125,5 @@ export function showShaders(box, work) {
   showStatistics(box, work, id.split("=")[0]);
   const source = sourceOf(id);
   if (source) showSource(box, source);
-  else if (inspectedFrames.length) element(box, "p", "No source: no inspected frame used this shader.");
+  else element(box, "p", `No source: ${inspectedFrames.length ? "no inspected frame used this shader" : "no frame was inspected"}.`);
 }

@@ -54,7 +54,7 @@ function drawHeading() {
     if (id === view.sort) cell.ariaSort = order;
     const control = button(cell, "", () => change({ sort: id, order: isAscending ? "ascending" : "descending" }));
     // Wide enough for two lines.
-    control.style.minWidth = `${Math.min(title.length, title.length / 2 + 4)}ch`;
+    control.style.minWidth = `${title.length / 2 + (id === "gpu.time" ? 6 : 1)}ch`;
     element(control, "span", title);
     if (id.includes(".") && id !== title) element(control, "small", id);
   }

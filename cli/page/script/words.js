@@ -9,6 +9,7 @@ const STAGES = {
 /** @type {Record<string, string>} */
 const SHADER_WORK = {
   invocations: "runs",
+  counted_invocations: "runs counted",
   alu_ops: "arithmetic operations",
   texture_ops: "texture operations",
   branches: "branches",
