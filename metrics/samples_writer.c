@@ -8,6 +8,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "base/descriptor.h"
 #include "base/log.h"
 #include "metrics/samples_description.h"
 
@@ -108,7 +109,7 @@ static int create_file(const char *directory, const char *source)
     for (unsigned number = 1;; number++) {
         char path[PATH_MAX + NAME_MAX];
         snprintf(path, sizeof(path), "%s/%s-%d-%u.dmsamples", directory, source, getpid(), number);
-        int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        int file = dm_descriptor_keep(open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
         if (file >= 0 || errno != EEXIST)
             return file;
     }

@@ -32,6 +32,9 @@ struct dm_source_ops {
     bool (*list)(struct dm_source *source, struct dm_catalog *catalog);
     /* Whether this device delivers the input. A counter that needs one that it lacks is not listed. */
     bool (*supplies)(const struct dm_source *source, uint32_t input);
+    /* For a stream: the nanoseconds between an input's steps, where it moves more seldom than it is sampled.
+     */
+    uint64_t (*step_period)(const struct dm_source *source, uint32_t input);
     /* Whether these inputs can be counted in one pass. */
     bool (*fits)(const struct dm_source *source, const struct dm_config *config);
     /* The profiling lock: false while another user has the hardware. Never waits. */

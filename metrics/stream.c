@@ -10,6 +10,7 @@ enum {
 };
 
 struct dm_stream {
+    const struct dm_source *source;
     struct dm_config config;
     struct dm_sampler *sampler;
     struct dm_samples_file *saved;
@@ -60,6 +61,7 @@ static void *poll_until_stopped(void *argument)
 static bool begin_sampling(struct dm_stream *stream, struct dm_source *source, const struct dm_config *config,
                            struct dm_error *error)
 {
+    stream->source = source;
     stream->sums = calloc(config->input_count + 1, sizeof(*stream->sums));
     if (!stream->sums || !dm_config_copy(&stream->config, config) ||
         !dm_timeline_init(&stream->timeline, config->input_count, TIMELINE_BYTES))
@@ -126,11 +128,16 @@ bool dm_stream_has_reached(struct dm_stream *stream, uint64_t time)
 
 void dm_stream_sum(struct dm_stream *stream, uint64_t begin, uint64_t end, struct dm_deltas *deltas)
 {
+    const struct dm_source *source = stream->source;
     dm_lock(&stream->lock, DM_LOCK_STREAM);
     uint8_t status = dm_timeline_sum(&stream->timeline, begin, end, stream->sums);
     for (uint32_t i = 0; i < stream->config.input_count; i++) {
         deltas->values[stream->config.inputs[i]] = stream->sums[i];
         deltas->status[stream->config.inputs[i]] |= status;
+        if (source->ops->step_period &&
+            end - begin <
+                DM_SAMPLES_FOR_MEASUREMENT * source->ops->step_period(source, stream->config.inputs[i]))
+            deltas->status[stream->config.inputs[i]] |= DM_STATUS_INTERPOLATED;
     }
     dm_unlock(&stream->lock, DM_LOCK_STREAM);
 }

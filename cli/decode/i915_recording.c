@@ -89,11 +89,13 @@ static bool read_topology(struct recording *recording, struct dm_error *error)
         return false;
     recording->has_topology = true;
 
-    dm_cli_need_memory(dm_oa_tables_bind(&recording->tables, device->chip, DM_OA_KERNEL_I915, device));
+    const struct dm_oa_chip *chip =
+        device->chip->in_igt ? dm_oa_chip_by_name(device->chip->in_igt) : device->chip;
+    dm_cli_need_memory(dm_oa_tables_bind(&recording->tables, chip, DM_OA_KERNEL_I915, device));
     const struct dm_oa_set *set = dm_oa_tables_set(&recording->tables, recording->described.set);
     if (!set)
-        return DM_FAIL(error, "no table for %s has the set \"%s\"; run drawmeter import oa-%s.xml",
-                       device->chip->name, recording->described.set, device->chip->name);
+        return DM_FAIL(error, "no table for %s has the set \"%s\"; run drawmeter import oa-%s.xml, from %s",
+                       chip->name, recording->described.set, chip->name, dm_oa_chip_origin(chip));
     return dm_oa_rows_start(&recording->rows, &recording->tables, set, recording->format,
                             device->timestamp_frequency, error);
 }

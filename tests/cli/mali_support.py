@@ -11,7 +11,6 @@ FAKES = harness.BUILD / "tests/mali"
 CLIENT = FAKES / "mali_client"
 BLOCKS = ["jm", "tiler", "shader", "l2"]
 PARTIAL, LOST, SHARED, INVALID = 1, 4, 16, 32
-KINSTR_CLOCK = 1_000_000  # Cycles in a burst.
 
 PANFROST = {"kernel": "panfrost"}
 VINSTR = {"kernel": "kbase", "version": 13}

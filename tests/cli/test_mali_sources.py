@@ -21,6 +21,7 @@ G52_FILE = """<metrics id="TGOx">
     <event offset="63" counter="LAST"/><event offset="100" counter="HIGH"/>
   </category>
 </metrics>"""
+PANVK = PANFROST | {"no_timestamps": 1}
 INTERFACES = {"panfrost": PANFROST, "vinstr": VINSTR, "kinstr_prfcnt": KINSTR}
 
 
@@ -111,15 +112,15 @@ class Values(WithG52):
         values = self.measure(G52 | KINSTR | {"words": 128}, ["mali.shader.HIGH"])
         self.assertEqual(values["mali.shader.HIGH"], burst(G52, "shader", 100))
 
-    def test_clock_from_the_kernel_s_samples(self):
-        values = self.measure(G52 | KINSTR, ["gpu.busy"])
-        self.assert_values(values, {"gpu.busy": burst(G52, "jm", 6) / mali.KINSTR_CLOCK * 100})
-        values = self.measure(G52 | KINSTR, ["gpu.frequency", "gpu.time"])
-        cycles = values["gpu.frequency"] * values["gpu.time"] / 1e9
-        self.assertAlmostEqual(cycles / mali.KINSTR_CLOCK, 1, places=3)
+    def test_a_driver_without_timestamps_gets_host_times(self):
+        values = self.measure(G52 | PANVK, list(expected_on_g52())[1:])
+        self.assert_values(values, expected_on_g52())
+        report = self.drawmeter("doctor", **self.machine(G52 | PANVK)).stdout
+        self.assertIn("without timestamps, sampled counters cover whole submissions", report)
 
     def test_clock_from_devfreq(self):
-        for kernel in (PANFROST, VINSTR):
+        # kinstr_prfcnt's own cycle count covers only the burst, as if the GPU were powered down around it.
+        for kernel in INTERFACES.values():
             self.assertFalse({"gpu.busy", "gpu.frequency"} & self.listed(T620 | kernel))
             values = self.measure(T620 | kernel, ["gpu.busy", "gpu.frequency", "gpu.time"], hertz=600_000_000)
             self.assertAlmostEqual(values["gpu.frequency"] / 600e6, 1, places=4)
@@ -174,7 +175,7 @@ class Capture(WithG52):
         return rows[0]
 
     def test_known_values(self):
-        for name, kernel in INTERFACES.items():
+        for name, kernel in (INTERFACES | {"PanVK": PANVK}).items():
             with self.subTest(name):
                 row = self.capture(G52 | kernel, "status,mali.*,gpu.cycles,shader.busy,memory.*")
                 self.assert_values(

@@ -111,6 +111,10 @@ class DiscoveryTest(MachineTest):
         self.assertEqual(
             (row["i915.bcs0-busy"], row["i915.actual-frequency"]), (step(0, 0x10), step(0) * 1e6)
         )
+        # The frequency steps every 5 ms, however often it is sampled.
+        statuses = self.opened("pmu.*", "status")
+        self.assertIn(f"pmu.i915.actual-frequency {INTERPOLATED}\n", statuses)
+        self.assertIn("pmu.i915.bcs0-busy 0\n", statuses)
 
     def test_xe_lists_the_engines_that_open(self):
         name = "xe_0000_03_00.0"
@@ -196,7 +200,7 @@ class FrontEndTest(MachineTest):
         self.assertGreater(values["cpu.time"], 0)
         self.assertNotIn("drawmeter", self.complaints.lower())
         report = self.drawmeter("doctor").stdout
-        self.assertRegex(report, r"no +pmu: .*\n +fix: .*perf_event_paranoid=0.*CAP_PERFMON")
+        self.assertRegex(report, r"no +pmu: .*\n +fix: .*perf_event_paranoid=0.*ambient.*setcap would hide")
         self.assertRegex(report, r"no +cpu: .*\n +fix: .*perf_event_paranoid=2")
 
     def test_a_busy_or_vanished_pmu_sets_status(self):

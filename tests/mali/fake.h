@@ -11,6 +11,7 @@
  *   saturate        a burst fills the first core's FRAG_ACTIVE
  *   error_sample    kinstr_prfcnt marks a burst's sample as failed
  *   steady          every dump is a burst
+ *   no_timestamps   the Vulkan driver has none, like PanVK on panfrost
  *   no_node         the Vulkan driver names no render node
  * DM_TEST_DEVFREQ is the directory that stands for the GPU's devfreq directory.
  */

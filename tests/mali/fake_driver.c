@@ -12,6 +12,7 @@ enum {
 
 static PFN_vkGetPhysicalDeviceProperties next_properties;
 static PFN_vkGetPhysicalDeviceProperties2 next_properties2;
+static PFN_vkGetPhysicalDeviceQueueFamilyProperties next_families;
 static PFN_vkEnumerateDeviceExtensionProperties next_extensions;
 
 static void *driver_symbol(const char *name)
@@ -41,6 +42,13 @@ static void get_properties2(VkPhysicalDevice device, VkPhysicalDeviceProperties2
     }
 }
 
+static void get_families(VkPhysicalDevice device, uint32_t *count, VkQueueFamilyProperties *families)
+{
+    next_families(device, count, families);
+    for (uint32_t i = 0; families && i < *count; i++)
+        families[i].timestampValidBits = 0;
+}
+
 static VkResult list_extensions(VkPhysicalDevice device, const char *layer, uint32_t *count,
                                 VkExtensionProperties *extensions)
 {
@@ -51,6 +59,10 @@ static VkResult list_extensions(VkPhysicalDevice device, const char *layer, uint
     if (extensions)
         extensions[*count] = (VkExtensionProperties){VK_EXT_PHYSICAL_DEVICE_DRM_EXTENSION_NAME, 1};
     ++*count;
+    for (uint32_t i = 0; extensions && option("no_timestamps", 0) && i < *count; i++) {
+        if (strstr(extensions[i].extensionName, "calibrated_timestamps"))
+            extensions[i] = (VkExtensionProperties){"VK_NONE_placeholder", 1};
+    }
     return result;
 }
 
@@ -81,6 +93,10 @@ EXPORT PFN_vkVoidFunction vk_icdGetInstanceProcAddr(VkInstance instance, const c
     if (next && !strcmp(name, "vkEnumerateDeviceExtensionProperties")) {
         next_extensions = (PFN_vkEnumerateDeviceExtensionProperties)next;
         return (PFN_vkVoidFunction)list_extensions;
+    }
+    if (next && option("no_timestamps", 0) && !strcmp(name, "vkGetPhysicalDeviceQueueFamilyProperties")) {
+        next_families = (PFN_vkGetPhysicalDeviceQueueFamilyProperties)next;
+        return (PFN_vkVoidFunction)get_families;
     }
     return next;
 }

@@ -13,6 +13,10 @@ endforeach()
 target_link_libraries(test_oa_anv PRIVATE test_captured)
 target_link_libraries(test_oa_stream PRIVATE drawmeter_stream_sources PkgConfig::cmocka m)
 
+add_executable(test_oa_results test_results.c ${PROJECT_SOURCE_DIR}/layer/vulkan/sources/oa/results.c)
+target_link_libraries(test_oa_results PRIVATE drawmeter_stream_sources PkgConfig::cmocka)
+drawmeter_add_test(oa.results COMMAND test_oa_results)
+
 set(imports XDG_DATA_HOME=${CMAKE_CURRENT_BINARY_DIR}/data)
 set(vendor ${DRAWMETER_TEST_SHARED}/data/intel)
 if(EXISTS ${vendor})

@@ -46,6 +46,7 @@ struct fake_gpu {
     _Atomic enum fake_fault fault; /* Happens at the next read. */
 
     uint32_t configs, duplicates, open_streams, snapshots;
+    uint32_t early_snapshots; /* Taken before the multiplexers had their 500 microseconds. */
 };
 
 FAKE_PUBLIC extern struct fake_gpu fake_gpu;

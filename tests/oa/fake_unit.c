@@ -64,6 +64,8 @@ static void write_report(void *report, uint64_t timestamp, struct burst work)
     memcpy(report, machine.pci_id == FAKE_LUNAR_LAKE ? (void *)wide : words, report_size());
 }
 
+static uint64_t opened_at;
+
 void gpu_snapshot(void *report)
 {
     struct burst work = work_until(UINT64_MAX);
@@ -71,6 +73,7 @@ void gpu_snapshot(void *report)
     /* From Gen12 on, a context's own report has no B or C. */
     memset((char *)report + 192, 0, 64);
     fake_gpu.snapshots++;
+    fake_gpu.early_snapshots += gpu_clock() - opened_at < CLOCK_FREQUENCY / 2000;
 }
 
 uint32_t gpu_register(uint32_t address)
@@ -206,6 +209,7 @@ int stream_open(uint64_t id, uint64_t exponent, bool is_enabled, int flags)
     machine.stream.file = memfd_create("OA stream", 0);
     fcntl(machine.stream.file, F_SETFL, flags);
     fake_gpu.open_streams++;
+    opened_at = gpu_clock();
     return machine.stream.file;
 }
 

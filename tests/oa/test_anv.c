@@ -108,6 +108,7 @@ static void assert_render_basic(struct app *app, uint32_t pci_id, bool by_snapsh
             assert_int_equal(count_of(result, "oa.GpuTime"), units * 1000000);
     }
     assert_int_equal(fake_gpu.snapshots, by_snapshots ? 4 : 0);
+    assert_int_equal(fake_gpu.early_snapshots, 0);
 }
 
 static void tiger_lake_gives_known_values(void **state)
@@ -123,8 +124,10 @@ static void meteor_lake_gives_known_values(void **state)
     plug_in(FAKE_METEOR_LAKE);
     start(*state);
     assert_render_basic(*state, FAKE_METEOR_LAKE, true);
-    /* It reads C7, which this Mesa drops. */
-    assert_false(app_lists(*state, "oa.SamplersBusy"));
+    /* It reads C7, which older releases drop. */
+    const struct app *app = *state;
+    assert_int_equal(app_lists(*state, "oa.SamplersBusy"),
+                     VK_API_VERSION_MAJOR(app->properties.driverVersion) >= 26);
 }
 
 static void meteor_lake_can_be_forced_to_stream(void **state)

@@ -43,6 +43,9 @@ class Decode(harness.Test):
         self.assertEqual(set(whole) - set(fused), {"oa.SamplersBusy", "oa.SamplerBottleneck"})
         self.assertEqual(float(fused["oa.XveActive"]), 1100 // 64 * 100 / CLOCKS)
 
+    def test_igt_records_arrow_lake_with_meteor_lake_s_sets(self):
+        self.assertEqual(self.decode(header(pci_id=0x7D51) + SAMPLES), self.decode(header() + SAMPLES))
+
     def test_a_differing_definition_has_its_long_id(self):
         (row, *_), _ = self.decode(header("ComputeBasic") + SAMPLES)
         self.assertEqual(float(row["oa.ComputeBasic.XveFpuEmActive"]), 1600 // 128 * 100 / CLOCKS)
@@ -131,6 +134,17 @@ class Doctor(harness.Test):
         )
         self.assertIn("by the stream route", self.doctor("i915 7d55", DRAWMETER_OA_ROUTE="stream"))
         self.assertIn("left to the driver", self.doctor("i915 7d55", DRAWMETER_OA_ROUTE="driver"))
+
+    def test_arrow_lake_needs_its_own_file(self):
+        home = {"XDG_DATA_HOME": self.directory}
+        fix = (
+            "no table for arlgt1\n +fix: drawmeter import oa-arlgt1.xml, from src/intel/perf in Mesa's source"
+        )
+        self.assertRegex(self.doctor("i915 7d67", **home), fix)
+        vendor = harness.SHARED / "data/intel/mesa/oa-arlgt1.xml"
+        self.need(vendor.exists(), "the vendor files are absent")
+        self.drawmeter("import", vendor, **home)
+        self.assertRegex(self.doctor("i915 7d67", **home), r"ok +oa: \d+ sets for arlgt1")
 
     def test_it_gives_the_sysctl_once(self):
         self.assertEqual(

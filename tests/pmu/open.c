@@ -1,4 +1,5 @@
 /* Runs each pass of the PMU counters that match a glob for a few samples; with "each", every counter alone.
+ * With "status", prints each counter's over twelve samples that come in less than 50 ms.
  */
 #include <string.h>
 
@@ -19,6 +20,26 @@ static void run_passes(const struct dm_selection *selection, int samples)
     }
 }
 
+static void print_status(const struct rig *rig)
+{
+    struct dm_step *step = rig->selection->steps.items[0];
+    struct dm_stream *stream = rig_start(step);
+    uint64_t begin, end;
+    do {
+        begin = end = dm_now();
+        for (int i = 0; i < 12; i++, end = dm_now()) {
+            for (unsigned rounds = 0; !dm_stream_has_reached(stream, end);)
+                dm_back_off(&rounds);
+        }
+    } while (end - begin >= 50 * DM_MILLISECOND);
+    for (unsigned rounds = 0; !dm_stream_has_reached(stream, end);)
+        dm_back_off(&rounds);
+    dm_stream_sum(stream, begin, end, &step->deltas);
+    dm_stream_stop(stream);
+    DM_EACH (counter, &rig->chosen)
+        printf("%s %u\n", (*counter)->info.id, step->deltas.status[(*counter)->providers->input]);
+}
+
 int main(int argc, char **argv)
 {
     struct rig rig;
@@ -31,6 +52,8 @@ int main(int argc, char **argv)
                 run_passes(alone, 0);
             dm_selection_destroy(alone);
         }
+    } else if (argc > 2 && !strcmp(argv[2], "status")) {
+        print_status(&rig);
     } else {
         run_passes(rig.selection, 3);
     }

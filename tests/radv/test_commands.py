@@ -28,7 +28,9 @@ class Commands(harness.Test):
             "memory.bytes_written": BYTES_WRITTEN,
         }
         for name, per_vertex in expected.items():
-            self.assertEqual({float(row[name]) for row in draws if row[name]}, {per_vertex * CUBE_VERTICES}, name)
+            self.assertEqual(
+                {float(row[name]) for row in draws if row[name]}, {per_vertex * CUBE_VERTICES}, name
+            )
 
     def test_doctor_says_why_the_lock_is_refused(self):
         self.assertRegex(self.drawmeter("doctor").stdout, r"ok +profiling lock")

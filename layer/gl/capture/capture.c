@@ -4,6 +4,7 @@
 #include "layer/gl/capture/inspector.h"
 #include "layer/gl/capture/state.h"
 #include "layer/gl/loading/thunks.h"
+#include "layer/gl/measure/streams.h"
 
 struct dm_session dm_gl_session;
 _Atomic bool dm_gl_is_exiting;
@@ -59,6 +60,7 @@ __attribute__((destructor)) static void finish_at_exit(void)
 static bool join_session(struct dm_gl_context *context, struct dm_error *error)
 {
     struct dm_gl_capture *capture = context->capture;
+    session->gpu = dm_gl_probe();
     if (!session->writer &&
         !dm_session_choose(session, dm_gl_settings(), &context->kind->catalog, NULL, error))
         return false;

@@ -52,6 +52,9 @@ static void run_probes(void)
     probe.render_minor = find_render_minor();
     probe.vendor_id =
         strstr(dm_gl_string(GL_RENDERER), "Mali") ? VENDOR_ARM : read_pci_id(probe.render_minor, "vendor");
+    /* NVIDIA's driver has no render node open. */
+    if (strstr(dm_gl_string(GL_VERSION), "NVIDIA"))
+        probe = (struct dm_probe){.vendor_id = 0x10de, .render_minor = -1, .settings = probe.settings};
     probe.device_id = read_pci_id(probe.render_minor, "device");
     for (dm_probe_function *const *run = dm_stream_probes; *run; run++)
         (*run)(&probe);

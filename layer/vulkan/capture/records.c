@@ -31,6 +31,7 @@ struct dm_records {
     uint64_t counted_pass;
     uint64_t carried[DM_COMMAND_COUNTS]; /* Per draw: commands that wait for the next action. */
 
+    uint64_t host_begin, host_end;       /* Without timestamps: the span that no record has taken yet. */
     uint64_t last_ticks, unwrapped_time; /* For a GPU clock that cannot be placed on the host's. */
 };
 
@@ -42,6 +43,7 @@ struct walk {
     struct dm_records *records;
     enum dm_granularity per;
     bool is_captured, is_timed, keeps_turns;
+    bool owns_host_span; /* Its one record has the submission to itself. */
     uint32_t buffer_name;
     bool owes_time; /* Some work has run since the last timestamp. */
     uint64_t first_ticks, first_time;
@@ -236,9 +238,13 @@ static void settle_span(struct walk *walk)
     DM_EACH (step, &records->steps) {
         if (walk->is_timed)
             dm_add_span(walk->reading, walk->span_begin, walk->cursor, *step, records->scratch);
+        else if (walk->device->gpu->lacks_timestamps)
+            dm_add_host_span(walk->reading, records->host_begin, records->host_end, walk->owns_host_span,
+                             *step, records->scratch);
         else
             dm_flag_span(walk->device, *step, DM_STATUS_INVALID);
     }
+    records->host_begin = 0;
     if (walk->is_timed) {
         if (!records->record.end)
             records->record.begin = time_at(walk, walk->span_begin);
@@ -249,7 +255,7 @@ static void settle_span(struct walk *walk)
 
 static void flag_owed_time(const struct walk *walk)
 {
-    if (!walk->owes_time)
+    if (!walk->owes_time || walk->device->gpu->lacks_timestamps)
         return;
     DM_EACH (step, &walk->records->steps)
         dm_flag_span(walk->device, *step, DM_STATUS_PARTIAL);
@@ -472,6 +478,21 @@ static void start_clock(struct walk *walk, const struct dm_execution *execution)
         dm_read_clocks(walk->reading) ? dm_host_time(walk->reading, ticks) : records->unwrapped_time;
 }
 
+static void start_host_clock(struct walk *walk, const struct dm_execution *execution)
+{
+    if (execution->let_run_at) {
+        walk->records->host_begin = execution->let_run_at;
+        walk->records->host_end = execution->seen_done_at;
+    }
+    uint32_t pieces = 0;
+    DM_EACH (part, &execution->parts) {
+        const struct dm_marks *marks = dm_addon_find(&part->recording->addons, &dm_marks_type);
+        for (uint32_t i = 0; marks && i < marks->list.count; i++)
+            pieces += marks->list.items[i].has_work;
+    }
+    walk->owns_host_span = walk->per == DM_PER_FRAME || (dm_execution_is_alone(execution) && pieces == 1);
+}
+
 void dm_records_harvested(struct dm_reading *reading)
 {
     const struct dm_execution *execution = reading->execution;
@@ -495,6 +516,8 @@ void dm_records_harvested(struct dm_reading *reading)
     records->queue_label_changes = place->queue_label_changes;
     if (walk.is_timed)
         start_clock(&walk, execution);
+    else if (device->gpu->lacks_timestamps)
+        start_host_clock(&walk, execution);
 
     const struct dm_label_balance *skipped = &place->skipped_labels;
     DM_EACH_LABEL_CHANGE (text, skipped)

@@ -122,8 +122,11 @@ static VkResult read_families(struct dm_gpu *gpu)
     gpu->instance->next.GetPhysicalDeviceQueueFamilyProperties(gpu->handle, &count, properties);
     gpu->family_count = count;
 
-    for (uint32_t i = 0; i < count; i++)
+    gpu->lacks_timestamps = true;
+    for (uint32_t i = 0; i < count; i++) {
         gpu->families[i].properties = properties[i];
+        gpu->lacks_timestamps &= !properties[i].timestampValidBits;
+    }
     return VK_SUCCESS;
 }
 

@@ -26,7 +26,8 @@ struct dm_gpu {
     VkDriverId driver_id; /* 0 when the driver does not say. */
     char driver_description[VK_MAX_DRIVER_NAME_SIZE + VK_MAX_DRIVER_INFO_SIZE];
     bool has_mesh_queries;
-    bool can_calibrate; /* Its timestamps can be placed on CLOCK_MONOTONIC, as streams need. */
+    bool lacks_timestamps; /* On every queue. Streams are then summed over whole executions, by host times. */
+    bool can_calibrate;    /* Its timestamps can be placed on CLOCK_MONOTONIC, as streams need. */
 
     struct dm_probe probe;
     struct dm_family *families;

@@ -104,13 +104,28 @@ void dm_runs_fill_cells(struct dm_device *device, const struct dm_execution *exe
     }
 }
 
+/* As far as two. */
+static uint32_t count_queries(const struct dm_execution *execution)
+{
+    uint32_t count = 0;
+    DM_EACH (part, &execution->parts) {
+        for (uint32_t i = 0; count < 2 && i < part->recording->ranges.count; i++)
+            count += part->recording->ranges.items[i].owner != NULL;
+    }
+    return count;
+}
+
 static void read_step(struct dm_reading *reading, const struct dm_part *part, const struct dm_range *range,
                       struct dm_step *step)
 {
     uint64_t counted = UINT64_MAX;
     dm_step_clear(step, 0);
     dm_add_counts(reading, part, range, (struct dm_pass_numbers){.counted = &counted}, step);
-    if (range->begin_time.views && range->end_time.views)
+    if (reading->device->gpu->lacks_timestamps)
+        dm_add_host_span(reading, reading->execution->let_run_at, reading->execution->seen_done_at,
+                         dm_execution_is_alone(reading->execution) && count_queries(reading->execution) == 1,
+                         step, NULL);
+    else if (range->begin_time.views && range->end_time.views)
         dm_add_span(reading, dm_read_timestamp(reading, part, range->begin_time),
                     dm_read_timestamp(reading, part, range->end_time), step, NULL);
 }

@@ -63,7 +63,7 @@ static bool list_source(struct dm_gpu *gpu, uint32_t index, struct dm_source *so
     struct dm_family *family = &gpu->families[index];
     const struct dm_snapshot_source *snapshot = dm_as_snapshot_source(source);
     if (snapshot ? !(family->properties.queueFlags & snapshot->queue_flags)
-                 : !family->properties.timestampValidBits)
+                 : !family->properties.timestampValidBits && !gpu->lacks_timestamps)
         return true;
     if (snapshot && snapshot->queries)
         return snapshot->queries->list(source, index, &family->catalog);
@@ -93,6 +93,8 @@ VkPerformanceCounterScopeKHR dm_counter_scope(const struct dm_gpu *gpu, uint32_t
     const VkPerformanceCounterKHR *queried = dm_counter_as_queried(gpu, family, counter, &(VkFlags){0});
     if (queried)
         return queried->scope;
+    if (gpu->lacks_timestamps && counter->source->ops->start)
+        return VK_PERFORMANCE_COUNTER_SCOPE_COMMAND_BUFFER_KHR;
     return counter->info.flags & DM_COUNTER_TIMED && dm_gpu_is_tiler(gpu)
                ? VK_PERFORMANCE_COUNTER_SCOPE_RENDER_PASS_KHR
                : VK_PERFORMANCE_COUNTER_SCOPE_COMMAND_KHR;

@@ -21,8 +21,11 @@ static void report_portable(const struct dm_gpu *gpu, const struct dm_inspection
          "the driver lacks occlusionQueryPrecise"},
         {"mesh statistics", supplied & DM_INPUT(DM_IN_MESH_INVOCATIONS), "task and mesh invocations",
          "the driver lacks meshShaderQueries"},
-        {"clock correlation", gpu->can_calibrate, "sampled counters can be placed on the GPU's timeline",
-         "sampled counters need VK_EXT_calibrated_timestamps, which the driver lacks"},
+        {"clock correlation", gpu->can_calibrate && !gpu->lacks_timestamps,
+         "sampled counters can be placed on the GPU's timeline",
+         gpu->lacks_timestamps
+             ? "without timestamps, sampled counters cover whole submissions"
+             : "sampled counters need VK_EXT_calibrated_timestamps, which the driver lacks"},
     };
     for (size_t i = 0; i < DM_COUNT_OF(checks); i++) {
         struct dm_finding finding = {checks[i].subject, checks[i].works,

@@ -13,11 +13,11 @@ uint32_t dm_selection_needs(struct dm_device *device, const struct dm_selection 
 {
     struct dm_measure *measure = dm_measure_of(device);
     const struct dm_snapshot_source *querying = dm_querying_source(device->gpu);
-    uint32_t needs = 0;
+    uint32_t needs = 0, stream_needs = device->gpu->lacks_timestamps ? 0 : DM_INPUT(DM_IN_TIME);
     DM_EACH (step, &selection->steps) {
         int index = dm_channel_index(device, (*step)->source);
         if (index >= 0) {
-            needs |= measure->channels[index].snapshot ? DM_CHANNEL(index) : DM_INPUT(DM_IN_TIME);
+            needs |= measure->channels[index].snapshot ? DM_CHANNEL(index) : stream_needs;
             measure->uses_channels = true;
         } else if ((*step)->source != (const struct dm_source *)querying) {
             needs |= dm_portable_inputs(&(*step)->config);

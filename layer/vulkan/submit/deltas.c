@@ -188,6 +188,15 @@ void dm_flag_span(struct dm_device *device, struct dm_step *step, uint8_t status
         flag_all(step, status);
 }
 
+static void add_samples(const struct dm_gpu_channel *channel, uint64_t begin, uint64_t end,
+                        struct dm_step *step, uint64_t *scratch)
+{
+    struct dm_deltas sums = {scratch ? scratch : step->deltas.values, step->deltas.status};
+    dm_stream_sum(channel->channel.stream, begin, end, &sums);
+    for (uint32_t i = 0; scratch && i < step->config.input_count; i++)
+        step->deltas.values[step->config.inputs[i]] += scratch[step->config.inputs[i]];
+}
+
 void dm_add_span(struct dm_reading *reading, uint64_t begin, uint64_t end, struct dm_step *step,
                  uint64_t *scratch)
 {
@@ -199,10 +208,21 @@ void dm_add_span(struct dm_reading *reading, uint64_t begin, uint64_t end, struc
     } else if (!channel) {
         step->deltas.values[DM_IN_TIME] += dm_nanoseconds_between(reading, begin, end);
     } else {
-        struct dm_deltas sums = {scratch ? scratch : step->deltas.values, step->deltas.status};
-        dm_stream_sum(channel->channel.stream, dm_host_time(reading, begin), dm_host_time(reading, end),
-                      &sums);
-        for (uint32_t i = 0; scratch && i < step->config.input_count; i++)
-            step->deltas.values[step->config.inputs[i]] += scratch[step->config.inputs[i]];
+        add_samples(channel, dm_host_time(reading, begin), dm_host_time(reading, end), step, scratch);
     }
+}
+
+void dm_add_host_span(struct dm_reading *reading, uint64_t begin, uint64_t end, bool is_alone,
+                      struct dm_step *step, uint64_t *scratch)
+{
+    const struct dm_gpu_channel *channel = channel_of(reading->device, step);
+    if (!channel || channel->snapshot || !is_trusted(reading, channel, step))
+        return;
+    if (begin)
+        add_samples(channel, begin, end, step, scratch);
+    if (is_alone)
+        return;
+    flag_all(step, DM_STATUS_PARTIAL);
+    dm_warn("some results are flagged partial: without timestamps, sampled counters cover whole submissions; "
+            "capture per frame");
 }

@@ -43,5 +43,16 @@ void dm_add_counts(const struct dm_reading *reading, const struct dm_part *part,
  * source, or NULL if the deltas are still zero. */
 void dm_add_span(struct dm_reading *reading, uint64_t begin, uint64_t end, struct dm_step *step,
                  uint64_t *scratch);
+/*
+ * In place of that where the GPU has no timestamps. A submission's span is its first execution's, from
+ * `let_run_at` to `seen_done_at`; `begin` is 0 for none. A range that does not have the submission to itself
+ * is flagged partial.
+ */
+void dm_add_host_span(struct dm_reading *reading, uint64_t begin, uint64_t end, bool is_alone,
+                      struct dm_step *step, uint64_t *scratch);
+static inline bool dm_execution_is_alone(const struct dm_execution *execution)
+{
+    return execution->let_run_at && !execution->next;
+}
 /* Adds status bits to whatever dm_add_span feeds. */
 void dm_flag_span(struct dm_device *device, struct dm_step *step, uint8_t status);

@@ -56,7 +56,7 @@ VkResult dm_execution_acquire(struct dm_device *device, struct dm_lane *lane, st
     execution->next = NULL;
     execution->lane = lane;
     execution->words = 1;
-    execution->seen_done_at = 0;
+    execution->let_run_at = execution->seen_done_at = 0;
     execution->begin_time = execution->end_time = (struct dm_slot){0};
     execution->is_harvested = execution->is_read_at_exit = false;
     execution->is_captured = execution->is_inspected = execution->is_perturbed = false;

@@ -35,6 +35,7 @@ struct dm_execution {
     bool is_perturbed;                      /* Its records are flagged so. */
     struct dm_slot begin_time, end_time;    /* Of the last part: see dm_execution_time. */
 
+    uint64_t let_run_at;   /* For the first of a submission. The others have 0. */
     uint64_t seen_done_at; /* 0 until the host has seen it. */
     bool is_harvested;
 };

@@ -35,7 +35,9 @@ static enum progress harvest(struct dm_schedule *schedule, struct dm_submission 
          execution = execution->next) {
         if (execution->is_harvested)
             continue;
-        if (!dm_execution_is_done(execution))
+        /* The first takes the host's times for the whole submission. */
+        bool awaits_rest = schedule->device->gpu->lacks_timestamps && submission->channels;
+        if (!dm_execution_is_done(awaits_rest ? submission->last : execution))
             return AWAITS_GPU;
         if (!execution->seen_done_at)
             execution->seen_done_at = dm_now();

@@ -68,7 +68,8 @@ static uint64_t rest_period(const struct dm_schedule *schedule)
 {
     bool is_lost = schedule->device->is_lost, is_urgent = schedule->closed_gates;
     for (uint32_t i = 0; i < schedule->measure->channel_count; i++)
-        is_urgent |= schedule->measure->channels[i].channel.users && !is_lost && !schedule->harvests_unasked;
+        is_urgent |= schedule->measure->channels[i].channel.users && !is_lost &&
+                     (!schedule->harvests_unasked || schedule->device->gpu->lacks_timestamps);
     if (is_urgent)
         return CHANNEL_PERIOD;
     return schedule->worker_has_news || (schedule->harvests_unasked && !is_lost && has_work(schedule))

@@ -1,6 +1,7 @@
 #include "layer/vulkan/submit/turns.h"
 
 #include "base/log.h"
+#include "base/thread.h"
 
 static void count_users(struct dm_schedule *schedule, const struct dm_submission *submission, int change)
 {
@@ -40,6 +41,8 @@ bool dm_turn_must_wait(const struct dm_schedule *schedule, const struct dm_submi
     if (!submission->channels || schedule->device->is_lost)
         return false;
     uint32_t contended = changed_channels(schedule, submission) | overwritten_channels(submission);
+    /* Host times tell submissions apart only if they run one at a time. */
+    contended |= schedule->device->gpu->lacks_timestamps ? submission->channels : 0;
     for (const struct dm_submission *earlier = submission->lane->oldest; earlier != submission;
          earlier = earlier->next) {
         if (earlier->state == DM_SUBMISSION_WAITING ||
@@ -129,6 +132,8 @@ void dm_turn_begin(struct dm_schedule *schedule, struct dm_submission *submissio
                 "still had the counter hardware");
     count_users(schedule, submission, 1);
     submission->state = DM_SUBMISSION_RUNNING;
+    if (submission->channels && submission->first)
+        submission->first->let_run_at = dm_now();
     if (submission->gate)
         dm_gate_open(schedule, submission);
 }

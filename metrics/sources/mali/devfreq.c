@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/descriptor.h"
 #include "metrics/sources/mali/gpu.h"
 
 /* The directory has one entry, named after the GPU's bus address. */
@@ -17,7 +18,7 @@ int dm_devfreq_open(const char *directory)
         char path[NAME_MAX + sizeof("/cur_freq")];
         snprintf(path, sizeof(path), "%s/cur_freq", entry->d_name);
         if (entry->d_name[0] != '.')
-            file = openat(dirfd(entries), path, O_RDONLY | O_CLOEXEC);
+            file = dm_descriptor_keep(openat(dirfd(entries), path, O_RDONLY | O_CLOEXEC));
     }
     closedir(entries);
     return file;

@@ -16,7 +16,6 @@ struct dm_mali_gpu {
     uint64_t core_mask;
     uint32_t core_groups, slices, bus_bytes;
     uint32_t slots[DM_MALI_BLOCK_COUNT];
-    bool counts_clock; /* Samples bring DM_MALI_CLOCK with them. */
 };
 
 /* Open counters. The sampler closes and unmaps whatever an interface leaves here. */

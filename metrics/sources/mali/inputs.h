@@ -18,7 +18,7 @@ enum {
     DM_MALI_HEADER_SLOTS = 4,
     DM_MALI_SLOTS = 128,
     DM_MALI_TIME = DM_MALI_BLOCK_COUNT * DM_MALI_SLOTS, /* Nanoseconds. */
-    DM_MALI_CLOCK,                                      /* Cycles, busy or not. */
+    DM_MALI_CLOCK, /* Cycles at devfreq's rate. kbase's own count stops while the GPU is powered down. */
     DM_MALI_INPUT_COUNT
 };
 

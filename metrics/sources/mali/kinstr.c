@@ -4,6 +4,7 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 
+#include "base/descriptor.h"
 #include "metrics/sources/mali/gpu.h"
 
 enum item_type {
@@ -126,7 +127,7 @@ static bool start(struct dm_mali_session *session)
     union setup setup = {.in = {fill_requests(session, requests), sizeof(*requests), (uintptr_t)requests}};
     if (!dm_kbase_greet(session->device, NULL))
         return false;
-    session->reader = ioctl(session->device, SETUP, &setup);
+    session->reader = dm_descriptor_keep(ioctl(session->device, SETUP, &setup));
     if (session->reader < 0)
         return false;
     if (setup.out.item_size < sizeof(struct metadata)) {
@@ -171,8 +172,6 @@ static void add_items(const struct dm_mali_session *session, uint64_t offset, st
             sample->raw_time = item.sample.end;
             if (item.sample.flags & SAMPLE_FAILED)
                 break;
-        } else if (item.header.type == SAMPLE_CLOCKS && item.clocks.count) {
-            sample->clock = item.clocks.cycles[0];
         } else if (item.header.type == SAMPLE_BLOCK && item.block.type < DM_COUNT_OF(blocks)) {
             add_block(session, blocks[item.block.type], item.block.offset, sample);
         }
@@ -193,10 +192,8 @@ static bool take_sample(struct dm_mali_session *session, struct dm_mali_sample *
 /* A kernel that was built for another counter set offers nothing that a table names. */
 static void accept_offer(const struct offer *offer, struct dm_mali_gpu *gpu)
 {
-    if (offer->header.type == OFFERS_CLOCKS)
-        gpu->counts_clock = offer->clock_count;
-    else if (offer->header.type == OFFERS_BLOCK && offer->block.instances &&
-             offer->block.type < DM_COUNT_OF(blocks) && offer->block.set == PRIMARY_SET)
+    if (offer->header.type == OFFERS_BLOCK && offer->block.instances &&
+        offer->block.type < DM_COUNT_OF(blocks) && offer->block.set == PRIMARY_SET)
         gpu->slots[blocks[offer->block.type]] = offer->block.slots;
 }
 

@@ -6,6 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/descriptor.h"
 #include "base/log.h"
 #include "base/thread.h"
 #include "metrics/sources/mali/gpu.h"
@@ -103,13 +104,12 @@ static bool open_counters(struct sampler *sampler, struct dm_error *error)
 {
     struct dm_mali_session *session = &sampler->session;
     const struct dm_mali_gpu *gpu = session->gpu;
-    if (!gpu->counts_clock && sampler->input_count &&
-        session->inputs[sampler->input_count - 1] == DM_MALI_CLOCK) {
+    if (sampler->input_count && session->inputs[sampler->input_count - 1] == DM_MALI_CLOCK) {
         sampler->devfreq = dm_devfreq_open(gpu->devfreq);
         if (sampler->devfreq < 0)
             return DM_FAIL(error, "%s no longer has the clock rate", gpu->devfreq);
     }
-    session->device = open(gpu->path, O_RDWR | O_CLOEXEC);
+    session->device = dm_descriptor_keep(open(gpu->path, O_RDWR | O_CLOEXEC));
     if (session->device >= 0 && gpu->interface->start(session))
         return true;
     if (errno == EBUSY)

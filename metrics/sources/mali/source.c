@@ -67,9 +67,9 @@ static void complain(const char *message)
 
 static bool has_clock(const struct dm_mali_gpu *gpu)
 {
-    int file = gpu->counts_clock ? -1 : dm_devfreq_open(gpu->devfreq);
+    int file = dm_devfreq_open(gpu->devfreq);
     if (file < 0)
-        return gpu->counts_clock;
+        return false;
     uint64_t rate = dm_devfreq_read(file);
     close(file);
     return rate;

@@ -3,6 +3,7 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 
+#include "base/descriptor.h"
 #include "metrics/sources/mali/gpu.h"
 
 /* Bit n of a mask enables slots 4n to 4n + 3. */
@@ -46,7 +47,7 @@ static bool start(struct dm_mali_session *session)
     };
     if (!dm_kbase_greet(session->device, NULL))
         return false;
-    session->reader = ioctl(session->device, READER_SETUP, &setup);
+    session->reader = dm_descriptor_keep(ioctl(session->device, READER_SETUP, &setup));
     if (session->reader < 0 || ioctl(session->reader, GET_BUFFER_SIZE, &session->stride))
         return false;
     if (session->stride < dm_mali_dump_size(session->gpu) || session->stride % sizeof(uint32_t)) {

@@ -3,12 +3,15 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
+#include "base/descriptor.h"
 #include "base/hash.h"
 
 enum {
-    SLOWEST_EXPONENT = 31
+    SLOWEST_EXPONENT = 31,
+    SETTLING_NANOSECONDS = 500000,
 };
 
 static bool add_list(struct dm_oa_registers *registers, const struct dm_binding *binding,
@@ -85,7 +88,14 @@ int dm_oa_configuration_open(const struct dm_oa_unit *unit, const struct dm_conf
     int stream = id ? unit->ops->open_stream(unit, id, exponent, is_enabled) : added;
     if (added > 0)
         unit->ops->remove_configuration(unit, id);
-    return stream;
+    return stream < 0 ? stream : dm_descriptor_keep(stream);
+}
+
+void dm_oa_configuration_settle(void)
+{
+    struct timespec rest = {.tv_nsec = SETTLING_NANOSECONDS};
+    while (nanosleep(&rest, &rest) && errno == EINTR)
+        continue;
 }
 
 int dm_oa_configuration_try(const struct dm_oa_unit *unit, const struct dm_config *config)

@@ -12,5 +12,7 @@ int dm_oa_configuration_replace(const struct dm_oa_unit *unit, const struct dm_c
 /* Opens a stream of the set. Gives its file, or a negative errno value. */
 int dm_oa_configuration_open(const struct dm_oa_unit *unit, const struct dm_config *config, uint32_t exponent,
                              bool is_enabled);
+/* Waits until the multiplexers of a new stream carry its signals. xe leaves that to its caller. */
+void dm_oa_configuration_settle(void);
 /* Whether a stream of the set could be opened now: 0, or a negative errno value. Only trying tells. */
 int dm_oa_configuration_try(const struct dm_oa_unit *unit, const struct dm_config *config);

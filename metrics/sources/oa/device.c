@@ -72,6 +72,13 @@ const struct dm_oa_chip *dm_oa_chip_by_name(const char *name)
     return NULL;
 }
 
+/* Mesa has dropped Cannon Lake. */
+const char *dm_oa_chip_origin(const struct dm_oa_chip *chip)
+{
+    return chip->generation == 100 ? "lib/i915/perf-configs in IGT's source"
+                                   : "src/intel/perf in Mesa's source";
+}
+
 enum dm_oa_format dm_oa_chip_format(const struct dm_oa_chip *chip)
 {
     if (chip->generation >= 125)

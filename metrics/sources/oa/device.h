@@ -12,7 +12,7 @@ enum dm_oa_kernel {
 
 struct dm_oa_chip {
     const char *name;    /* The lower-case chipset, which names its table. */
-    const char *related; /* A chip whose table also fits it, or NULL. */
+    const char *in_igt;  /* The chip whose sets IGT's recorder programs on it, or NULL for its own. */
     uint16_t generation; /* Times ten: 125 is DG2 and Meteor Lake. */
     uint8_t threads;     /* Per EU. */
     const char *pci_ids; /* Hexadecimal, separated by spaces; "a-b" is a range. */
@@ -41,6 +41,8 @@ struct dm_oa_device {
 const struct dm_oa_chip *dm_oa_chip_by_id(uint32_t pci_id);
 const struct dm_oa_chip *dm_oa_chip_by_name(const char *name);
 bool dm_oa_ids_include(const char *pci_ids, uint32_t pci_id);
+/* Where its oa-*.xml is published. */
+const char *dm_oa_chip_origin(const struct dm_oa_chip *chip);
 enum dm_oa_format dm_oa_chip_format(const struct dm_oa_chip *chip);
 
 /* Adds a core by its index on the whole GPU, as xe numbers them. `chip` must be set. */

@@ -15,7 +15,6 @@
 
 enum {
     MAX_SAMPLE_RATE = 100000,
-    SETTLING_NANOSECONDS = 500000,
     CLOCK_READINGS = 3,
     BUFFER_SIZE = 128 << 10,
 };
@@ -153,9 +152,7 @@ struct dm_sampler *dm_oa_sampler_start(const struct dm_oa_unit *unit, const stru
     sampler->file = file;
     sampler->tick_nanoseconds = (double)DM_SECOND / (double)unit->device.timestamp_frequency;
 
-    /* The multiplexers settle, and a report comes before any work that is let run. */
-    struct timespec rest = {.tv_nsec = SETTLING_NANOSECONDS};
-    while (nanosleep(&rest, &rest) && errno == EINTR)
-        continue;
+    /* This also lets a report come before any work that is let run. */
+    dm_oa_configuration_settle();
     return &sampler->base;
 }

@@ -94,11 +94,9 @@ bool dm_oa_tables_bind(struct dm_oa_tables *tables, const struct dm_oa_chip *chi
                        const struct dm_oa_device *device)
 {
     tables->sets.count = 0;
-    for (const char *name = chip->name; name; name = name == chip->name ? chip->related : NULL) {
-        if ((kernel == DM_OA_KERNEL_XE && !add_tables(tables, name, xe_suffix, device)) ||
-            !add_tables(tables, name, "", device))
-            return false;
-    }
+    if ((kernel == DM_OA_KERNEL_XE && !add_tables(tables, chip->name, xe_suffix, device)) ||
+        !add_tables(tables, chip->name, "", device))
+        return false;
     if (tables->sets.count)
         qsort(tables->sets.items, tables->sets.count, sizeof(*tables->sets.items), compare_sets);
     return true;

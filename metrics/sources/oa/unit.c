@@ -9,6 +9,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "base/descriptor.h"
 #include "base/log.h"
 
 #define SYSFS_DEVICE "/sys/dev/char/226:%d/device"
@@ -47,7 +48,8 @@ uint64_t dm_oa_unit_read_number(const struct dm_oa_unit *unit, const char *name)
 bool dm_oa_unit_fail(const struct dm_oa_unit *unit, const char *action, int result, struct dm_error *error)
 {
     if (result == -EACCES)
-        return DM_FAIL(error, "cannot %s: it needs CAP_PERFMON, or sysctl %s=0", action, unit->ops->sysctl);
+        return DM_FAIL(error, "cannot %s: it needs sysctl %s=0, or CAP_PERFMON as an ambient capability",
+                       action, unit->ops->sysctl);
     if (result == -EBUSY)
         return DM_FAIL(error, "cannot %s: another program is using the OA unit", action);
     return DM_FAIL(error, "cannot %s: %s says: %s", action, unit->ops->name, strerror(-result));
@@ -98,7 +100,7 @@ static bool open_node(struct dm_oa_unit *unit, struct dm_probe *probe)
         return refuse(probe, NULL, "this GPU has no render node");
     char path[32], name[16] = "";
     snprintf(path, sizeof(path), "/dev/dri/renderD%d", minor);
-    unit->file = open(path, O_RDWR | O_CLOEXEC);
+    unit->file = dm_descriptor_keep(open(path, O_RDWR | O_CLOEXEC));
     if (unit->file < 0)
         return refuse(probe, NULL, "cannot open %s: %s", path, strerror(errno));
 
@@ -139,7 +141,8 @@ bool dm_oa_unit_open(struct dm_oa_unit *unit, struct dm_probe *probe)
     unit->device.chip = dm_oa_tables_chip(&unit->tables, probe->device_id);
     if (!unit->device.chip)
         return refuse(probe,
-                      "drawmeter import --pci-ids ID FILE, with that ID and the chip's file from IGT or Mesa",
+                      "drawmeter import --pci-ids ID FILE, with that ID and the chip's oa-*.xml from "
+                      "src/intel/perf in Mesa's source",
                       "no table is for PCI ID %04x", probe->device_id);
 
     struct dm_error error;
@@ -159,8 +162,8 @@ bool dm_oa_unit_bind(struct dm_oa_unit *unit, struct dm_probe *probe)
     probe->failed |= !dm_oa_tables_bind(&unit->tables, chip, unit->ops->kernel, &unit->device);
     if (unit->tables.sets.count)
         return true;
-    char fix[128];
-    snprintf(fix, sizeof(fix), "drawmeter import oa-%s.xml, from IGT or Mesa", chip->name);
+    char fix[160];
+    snprintf(fix, sizeof(fix), "drawmeter import oa-%s.xml, from %s", chip->name, dm_oa_chip_origin(chip));
     return refuse(probe, fix, "there is no table for %s", chip->name);
 }
 

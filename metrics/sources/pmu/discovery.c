@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/thread.h"
 #include "metrics/sources/pmu/source.h"
 
 enum {
@@ -72,6 +73,14 @@ static bool is_xe(const struct dm_pmu *pmu)
     return !strncmp(pmu->name, "xe_", strlen("xe_"));
 }
 
+/* i915 adds to these from a timer of 200 Hz. */
+static uint64_t step_period_for(const struct discovery *discovery)
+{
+    bool is_timed = strstr(discovery->event, "-frequency") || strstr(discovery->event, "-wait") ||
+                    strstr(discovery->event, "-sema");
+    return is_timed && !strncmp(discovery->pmu->name, "i915", strlen("i915")) ? 5 * DM_MILLISECOND : 0;
+}
+
 /* A server's controller has programmable counters. The others run freely. */
 static uint32_t counters_for(const struct discovery *discovery)
 {
@@ -87,7 +96,8 @@ static bool add_event(const struct discovery *discovery, const char *place, cons
     struct dm_arena *arena = &source->machine.arena;
     const char *family = discovery->pmu->family;
     struct dm_pmu_found found = {.input = source->inputs.count};
-    struct dm_pmu_input input = {.counters = counters_for(discovery), .factor = 1};
+    struct dm_pmu_input input = {
+        .counters = counters_for(discovery), .factor = 1, .step_period = step_period_for(discovery)};
     double scale = read_unit(discovery, &found.info.unit) * read_scale(discovery);
     input.is_megahertz = is_xe(discovery->pmu) && found.info.unit == DM_UNIT_CYCLES;
     if (input.is_megahertz)

@@ -7,6 +7,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/descriptor.h"
 #include "base/thread.h"
 #include "base/value.h"
 
@@ -54,8 +55,8 @@ static int open_event(const struct dm_perf_event *event, struct dm_perf_target t
         .exclude_kernel = is_thread,
         .exclude_hv = is_thread,
     };
-    return (int)syscall(SYS_perf_event_open, &attributes, target.thread, target.cpu, leader,
-                        (unsigned long)PERF_FLAG_FD_CLOEXEC);
+    return dm_descriptor_keep((int)syscall(SYS_perf_event_open, &attributes, target.thread, target.cpu,
+                                           leader, (unsigned long)PERF_FLAG_FD_CLOEXEC));
 }
 
 int dm_perf_try(const struct dm_perf_event *event, struct dm_perf_target target)

@@ -197,6 +197,11 @@ static void destroy(struct dm_source *base)
     free(source);
 }
 
+static uint64_t step_period(const struct dm_source *source, uint32_t input)
+{
+    return ((const struct dm_pmu_source *)source)->inputs.items[input].step_period;
+}
+
 static void complain(const char *message)
 {
     dm_warn("%s", message);
@@ -206,7 +211,9 @@ static void explain_absence(const struct dm_pmu_source *source, struct dm_probe 
 {
     if (source->is_denied) {
         dm_probe_note(probe, "pmu", false, "perf_event_open does not allow system-wide events",
-                      "sudo sysctl kernel.perf_event_paranoid=0, or run the program with CAP_PERFMON");
+                      "sudo sysctl kernel.perf_event_paranoid=0, or give the program CAP_PERFMON as an "
+                      "ambient capability; "
+                      "setcap would hide the environment, and so turn capture off");
         return;
     }
     struct dm_error detail;
@@ -218,8 +225,12 @@ static void explain_absence(const struct dm_pmu_source *source, struct dm_probe 
 
 void dm_pmu_probe(struct dm_probe *probe)
 {
-    static const struct dm_source_ops ops = {
-        .destroy = destroy, .list = list, .supplies = supplies, .fits = dm_pmu_fits, .start = dm_pmu_start};
+    static const struct dm_source_ops ops = {.destroy = destroy,
+                                             .list = list,
+                                             .supplies = supplies,
+                                             .step_period = step_period,
+                                             .fits = dm_pmu_fits,
+                                             .start = dm_pmu_start};
     struct dm_pmu_source *source = calloc(1, sizeof(*source));
     if (!source) {
         dm_probe_add(probe, NULL);

@@ -13,6 +13,7 @@ struct dm_pmu_input {
     uint32_t counters; /* A bit for each counter that can take it; 0 for one that needs none. */
     uint64_t factor;
     bool is_megahertz;
+    uint64_t step_period; /* See dm_source_ops. */
 };
 
 struct dm_pmu_part {

@@ -58,10 +58,7 @@ static bool read_slots(const struct dm_chunk *chunk, uint64_t *words)
         if (device->next.GetQueryPoolResults(device->handle, chunk->pool, slot, 1, layout->size, result,
                                              layout->size, VK_QUERY_RESULT_64_BIT) != VK_SUCCESS)
             return false;
-        /* Anything but one pair means that the driver's layout is not the one that we expect. */
-        uint32_t pairs;
-        memcpy(&pairs, (char *)result + layout->count_offset, sizeof(pairs));
-        if (pairs != 1)
+        if (!dm_anv_layout_fits(layout, result))
             return false;
         memcpy(words, result, chunk->kind->words * sizeof(*words));
     }
@@ -136,6 +133,8 @@ static bool configure(struct dm_slot_kind *kind, VkQueue queue, const struct dm_
         return dm_oa_unit_fail(unit, "upload the OA configuration", id, error);
     bool is_open = open_stream(slots, queue, error);
     unit->ops->remove_configuration(unit, (uint64_t)id);
+    if (is_open)
+        dm_oa_configuration_settle();
     return is_open;
 }
 
@@ -234,8 +233,8 @@ static VkResult probe(struct dm_gpu *gpu)
                 "the snapshot route: a report at each end of a range");
     if (source->layout->a_count && !supplies(&source->snapshot.source, DM_OA_C + 7))
         dm_probe_note(&gpu->probe, "oa counters that read C6 or C7", false,
-                      "this release of Mesa drops those two from its snapshots",
-                      "use Mesa 26.1.6, or set DRAWMETER_OA_ROUTE=stream");
+                      "Mesa before 26.1.2 may drop those two from its snapshots",
+                      "use Mesa 26.1.2, or set DRAWMETER_OA_ROUTE=stream");
     return VK_SUCCESS;
 }
 
