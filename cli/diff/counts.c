@@ -66,7 +66,7 @@ static uint32_t add_counts(struct dm_changes *changes, const struct dm_pair *pai
     const struct dm_profile *new = &changes->comparison->new.profile;
     uint32_t count = 0;
     for (uint32_t i = 0; i < new->column_count; i++) {
-        double values[2];
+        double values[2] = {0};
         if (weigh_count(changes, pair, i, values) <= 0)
             continue;
         if (!count++ && heading)

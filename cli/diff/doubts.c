@@ -139,6 +139,9 @@ void dm_doubt_times(struct dm_doubts *doubts, const struct dm_comparison *compar
         const struct dm_profile *profile = side_of(comparison, side);
         if (profile->frames.keeps_inspected)
             dm_doubt(doubts, "%s has only inspected frames, whose times are perturbed.", profile->path);
+        else if (profile->total->status & ~side_of(comparison, !side)->total->status & DM_STATUS_PERTURBED)
+            dm_doubt(doubts, "Only %s was slowed by instrumentation, such as that of --shaders.",
+                     profile->path);
     }
     dm_doubt_clocks(doubts, comparison, percent);
 }

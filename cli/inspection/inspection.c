@@ -153,7 +153,7 @@ static void place_blob(struct dm_inspected_frame *frame, const struct dm_capture
 
 static void place_property(struct dm_inspected_frame *frame, const struct dm_capture_property *property)
 {
-    if (property->position >= frame->draws.count)
+    if (!frame->draws.items || property->position >= frame->draws.count)
         return;
     struct dm_inspected_draw *draw = &frame->draws.items[property->position];
     DM_EACH (earlier, &draw->properties) {

@@ -242,6 +242,11 @@ class Gate(harness.Test):
         self.assertIn("No change in any count.", text)
         self.assertEqual(section(text, "Times")[2][1], "1.00 ms +/- 0 ns")
 
+    def test_times_under_instrumentation_compare_only_with_their_like(self):
+        slowed = built([[draw("Sky", 5 * MS, status=8)]] * 5)
+        self.assert_inconclusive(slowed, built(), "--fail-over gpu.time=10", "Only old was slowed")
+        self.diff(slowed, slowed, "--strict --fail-over gpu.time=10")
+
     def test_fail_under(self):
         fewer = built([[SKY, TREES]] * 5)
         self.diff(built(), fewer, "--fail-under fs.invocations=10")
