@@ -8,6 +8,7 @@
 
 enum {
     CELL_LIMIT = 1 << 25,
+    SIDE_LIMIT = 1 << 16,
     SAMPLE_LIMIT = 1 << 14,
 };
 
@@ -48,7 +49,7 @@ static bool lay_out(struct grid *grid, const struct dm_inspected_pass *pass)
         uint64_t height = (grid->bottom - grid->top + grid->scale - 1) / grid->scale;
         grid->width = (size_t)width;
         grid->height = (size_t)height;
-        if ((double)width * (double)height <= CELL_LIMIT)
+        if (width <= SIDE_LIMIT && height <= SIDE_LIMIT && width * height <= CELL_LIMIT)
             return width && height;
     }
 }

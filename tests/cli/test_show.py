@@ -126,6 +126,12 @@ class Inspected(Test):
             [(None, None, "its shader was declined"), (0, 0, ""), (4, 12, "")],
         )
 
+    def test_an_absurd_size_costs_only_its_picture(self):
+        capture = inspected_scene()
+        capture.blob(PICTURE, [0], frame=2, render_pass=2, box=(0, 0, 2**32 - 1, 1))
+        self.assertEqual(len(self.pictures(capture)), 5)
+        self.assertIn("pass-2.png is left out", self.result.stderr)
+
     def test_a_draw_is_shown_whole(self):
         capture = inspected_scene()
         capture.blob(GLSL, SOURCE.encode(), name=FS)
