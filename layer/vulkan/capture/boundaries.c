@@ -244,25 +244,14 @@ const struct dm_hook dm_boundary_hooks[] = {
     {0},
 };
 
-/* Every window system's command has this shape, and only its own headers declare it. */
-typedef VkResult(VKAPI_PTR *surface_maker)(VkInstance, const void *, const VkAllocationCallbacks *,
-                                           VkSurfaceKHR *);
-
-/* clang-format off */
-#define SURFACE_COMMANDS(X) \
-    X(CreateDirectFBSurfaceEXT) X(CreateDisplayPlaneSurfaceKHR) X(CreateHeadlessSurfaceEXT) \
-    X(CreateWaylandSurfaceKHR) X(CreateXcbSurfaceKHR) X(CreateXlibSurfaceKHR)
-/* clang-format on */
-
 #define DEFINE(name) \
     static VkResult hook_##name(VkInstance handle, const void *info, const VkAllocationCallbacks *allocator, \
                                 VkSurfaceKHR *surface) \
     { \
         struct dm_instance *instance = dm_instance_of(handle); \
         instance->has_made_surface = true; \
-        return ((surface_maker)instance->next.GetInstanceProcAddr(handle, "vk" #name))(handle, info, \
-                                                                                       allocator, surface); \
+        return instance->next.name(handle, info, allocator, surface); \
     }
 #define LIST(name) DM_NEWER_HOOK(name, hook_##name),
-SURFACE_COMMANDS(DEFINE)
-const struct dm_hook dm_surface_hooks[] = {SURFACE_COMMANDS(LIST){0}};
+DM_SURFACE_FUNCTIONS(DEFINE)
+const struct dm_hook dm_surface_hooks[] = {DM_SURFACE_FUNCTIONS(LIST){0}};

@@ -16,6 +16,11 @@
     X(CmdBeginDebugUtilsLabelEXT) X(CmdEndDebugUtilsLabelEXT) X(QueueBeginDebugUtilsLabelEXT) \
     X(QueueEndDebugUtilsLabelEXT)
 
+/* They have one shape, and each is declared only by its window system's header. */
+#define DM_SURFACE_FUNCTIONS(X) \
+    X(CreateDirectFBSurfaceEXT) X(CreateDisplayPlaneSurfaceKHR) X(CreateHeadlessSurfaceEXT) \
+    X(CreateWaylandSurfaceKHR) X(CreateXcbSurfaceKHR) X(CreateXlibSurfaceKHR)
+
 /* A core name also stands for its KHR or EXT alias, whichever the device has. */
 #define DM_DEVICE_FUNCTIONS(X) \
     X(DestroyDevice) X(DeviceWaitIdle) X(GetDeviceQueue) X(GetDeviceQueue2) \
@@ -56,9 +61,12 @@
 
 #define DM_FUNCTION_FIELD(name) PFN_vk##name name;
 #define DM_NEWER_FUNCTION_FIELD(name, type) type name;
+#define DM_SURFACE_FIELD(name) \
+    VkResult(VKAPI_PTR *name)(VkInstance, const void *, const VkAllocationCallbacks *, VkSurfaceKHR *);
 struct dm_instance_functions {
     PFN_vkGetInstanceProcAddr GetInstanceProcAddr;
     DM_INSTANCE_FUNCTIONS(DM_FUNCTION_FIELD)
+    DM_SURFACE_FUNCTIONS(DM_SURFACE_FIELD)
 };
 
 struct dm_device_functions {

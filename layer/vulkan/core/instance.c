@@ -142,8 +142,9 @@ VkResult dm_instance_create(const VkInstanceCreateInfo *info, const VkAllocation
         dm_names_include(below.ppEnabledExtensionNames, below.enabledExtensionCount,
                          VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME);
     instance->next.GetInstanceProcAddr = resolve;
-#define X(name) instance->next.name = (PFN_vk##name)resolve(*handle, "vk" #name);
+#define X(name) instance->next.name = (__typeof__(instance->next.name))resolve(*handle, "vk" #name);
     DM_INSTANCE_FUNCTIONS(X)
+    DM_SURFACE_FUNCTIONS(X)
 #undef X
     dm_map_rekey(&instances, DM_POINTER_KEY(instance), DM_DISPATCH_KEY(*handle));
     return VK_SUCCESS;
