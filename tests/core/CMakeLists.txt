@@ -1,7 +1,7 @@
 add_library(test_tables STATIC tables.c)
 target_link_libraries(test_tables PUBLIC drawmeter_compiler drawmeter_tables PkgConfig::cmocka m)
 
-foreach(name compiler equations locks map planning registry settings timeline)
+foreach(name compiler equations locks log map planning registry settings timeline)
     add_executable(test_${name} test_${name}.c)
     target_link_libraries(test_${name} PRIVATE test_tables)
     drawmeter_add_test(core.${name} COMMAND test_${name})

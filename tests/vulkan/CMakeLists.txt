@@ -16,16 +16,20 @@ endforeach()
 
 add_library(test_captured STATIC captured.c)
 target_link_libraries(test_captured PUBLIC test_app drawmeter_capture_file)
-foreach(name capture capture_queues)
+foreach(name capture capture_ending capture_events capture_frames capture_gaps capture_queues)
     add_executable(test_${name} test_${name}.c)
     target_link_libraries(test_${name} PRIVATE test_captured)
 endforeach()
 
-foreach(name capture coexistence counters enumeration results sources)
+foreach(name capture capture_frames capture_gaps coexistence counters enumeration results sources)
     drawmeter_test_on_driver(${name} lavapipe ${DRAWMETER_LAVAPIPE})
     drawmeter_test_on_driver(${name} swiftshader ${DRAWMETER_SWIFTSHADER})
     drawmeter_test_on_driver(${name} lavapipe_current "${current_lavapipe}" ${current_stack})
 endforeach()
+
+drawmeter_test_on_driver(capture_events lavapipe ${DRAWMETER_LAVAPIPE})
+drawmeter_add_test(lavapipe.capture_ending COMMAND test_capture_ending ENVIRONMENT VK_ICD_FILENAMES=${DRAWMETER_LAVAPIPE})
+drawmeter_add_test(mock.capture_ending COMMAND test_capture_ending ENVIRONMENT VK_ICD_FILENAMES=${fakes}/mock_driver.json)
 
 drawmeter_test_on_driver(mock_driver mock ${fakes}/mock_driver.json)
 drawmeter_test_on_driver(capture_queues mock ${fakes}/mock_driver.json)

@@ -240,7 +240,8 @@ void app_start_device(struct app *app)
     VkPhysicalDeviceVulkan12Features v12 = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
                                             .pNext = version >= VK_API_VERSION_1_3 ? &v13 : tail,
                                             .hostQueryReset = VK_TRUE,
-                                            .timelineSemaphore = !options->no_timelines};
+                                            .timelineSemaphore = !options->no_timelines,
+                                            .bufferDeviceAddress = options->addresses};
     VkPhysicalDeviceVulkan11Features v11 = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, .pNext = &v12, .multiview = !is_mock};
     VkPhysicalDeviceFeatures2 features = {

@@ -32,7 +32,7 @@ struct options {
     bool can_fail; /* Allocations and driver calls heed `faults`. */
     bool no_timelines, no_extension, no_validation;
     bool statistics; /* The application enables query features for itself. */
-    bool mesh;
+    bool mesh, addresses;
     const char *extensions[4], *instance_extensions[3];
     const void *instance_chain;
     void *device_chain; /* Goes first; its last pNext is set for it. */

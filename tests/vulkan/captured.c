@@ -53,7 +53,8 @@ int capture_teardown(void **state)
 void capture_start_app(struct app *app, const char *per, struct options options)
 {
     static struct dm_frame_boundary feature;
-    feature = (struct dm_frame_boundary){DM_STRUCTURE_TYPE_FRAME_BOUNDARY_FEATURES, NULL, VK_TRUE};
+    feature =
+        (struct dm_frame_boundary){DM_STRUCTURE_TYPE_FRAME_BOUNDARY_FEATURES, options.device_chain, VK_TRUE};
     remove(capture_path("c.dmc"));
     setenv("DRAWMETER_PER", per, 1);
     options.extensions[0] = DM_FRAME_BOUNDARY_EXTENSION_NAME;
@@ -138,6 +139,20 @@ void capture_read(struct app *app)
 const char *text(uint32_t string)
 {
     return dm_reader_text(captured.reader, string);
+}
+
+void assert_gap(uint32_t frame, const char *reason, const char *counters)
+{
+    assert_true(captured.gaps.count == 1 && captured.gaps.items);
+    assert_int_equal(captured.gaps.items->frame, frame);
+    assert_contains(text(captured.gaps.items->reason), reason);
+    assert_string_equal(text(captured.gaps.items->counters), counters);
+    bool has_frame = false;
+    DM_EACH (each, &captured.frames) {
+        has_frame |= each->frame == frame;
+        assert_int_equal(each->status, each->frame == frame && !*counters ? DM_STATUS_PARTIAL : 0);
+    }
+    assert_true(has_frame);
 }
 
 static union dm_value value_at(uint32_t row, const char *id)

@@ -42,6 +42,9 @@ VkCommandBuffer record_quad(const struct scene *scene, uint32_t columns, VkComma
 void capture_read(struct app *app);
 void capture_read_file(const char *name, uint32_t first_frame);
 
+/* The capture has one gap, of these counters or with "" of all, whose reason contains the text. */
+void assert_gap(uint32_t frame, const char *reason, const char *counters);
+
 const char *text(uint32_t string);
 uint64_t cell(uint32_t row, const char *id);
 double real_cell(uint32_t row, const char *id);

@@ -123,7 +123,7 @@ static VkPipelineShaderStageCreateInfo create_stage(struct app *app, VkShaderSta
 
 VkPipeline scene_pipeline(const struct scene *scene, enum geometry geometry, uint32_t subpass)
 {
-    bool tessellates = geometry == TESSELLATED_AND_DOUBLED;
+    bool tessellates = geometry == TESSELLATED_AND_DOUBLED, discards = geometry == DISCARDED;
     VkPipelineShaderStageCreateInfo stages[5] = {STAGE(FRAGMENT_BIT, quad_frag),
                                                  geometry == MESH_SHADER ? STAGE(MESH_BIT_EXT, pair_mesh)
                                                                          : STAGE(VERTEX_BIT, quad_vert)};
@@ -148,7 +148,9 @@ VkPipeline scene_pipeline(const struct scene *scene, enum geometry geometry, uin
         1,
         &(VkRect2D){.extent = {scene->size, scene->size}}};
     VkPipelineRasterizationStateCreateInfo raster = {
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .lineWidth = 1};
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
+        .rasterizerDiscardEnable = discards,
+        .lineWidth = 1};
     VkPipelineMultisampleStateCreateInfo samples = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
         .rasterizationSamples = scene->samples};
@@ -162,8 +164,8 @@ VkPipeline scene_pipeline(const struct scene *scene, enum geometry geometry, uin
                                                .pColorAttachmentFormats = &scene->format};
     VkGraphicsPipelineCreateInfo info = {.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
                                          .pNext = scene->is_dynamic ? &rendering : NULL,
-                                         .stageCount = tessellates ? 5 : 2,
-                                         .pStages = stages,
+                                         .stageCount = tessellates ? 5 : 2 - discards,
+                                         .pStages = stages + discards,
                                          .pVertexInputState = &input,
                                          .pInputAssemblyState = &assembly,
                                          .pTessellationState = &patches,
@@ -185,9 +187,10 @@ static void create_buffer(struct scene *scene)
     struct app *app = scene->app;
     VkBufferCreateInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
                                .size = 1 << 16,
-                               .usage =
-                                   VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT |
-                                   VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+                               .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+                                        VK_BUFFER_USAGE_INDEX_BUFFER_BIT | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT |
+                                        VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
+                                        VK_BUFFER_USAGE_TRANSFER_DST_BIT};
     VkMemoryRequirements needs;
     OK(vkCreateBuffer(app->device, &info, NULL, &scene->buffer));
     vkGetBufferMemoryRequirements(app->device, scene->buffer, &needs);
@@ -211,7 +214,7 @@ static void create_layout(struct scene *scene)
     VkDescriptorSetLayout set_layout;
     VkDescriptorPool pool;
     OK(vkCreateDescriptorSetLayout(app->device, &set_info, NULL, &set_layout));
-    OWN(app, DescriptorSetLayout, set_layout);
+    OWN(app, DescriptorSetLayout, scene->set_layout = set_layout);
     OK(vkCreateDescriptorPool(app->device, &pool_info, NULL, &pool));
     OWN(app, DescriptorPool, pool);
     VkDescriptorSetAllocateInfo allocation = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, NULL, pool, 1,
@@ -224,7 +227,7 @@ static void create_layout(struct scene *scene)
                                   .pBufferInfo = &(VkDescriptorBufferInfo){scene->buffer, 0, 16}};
     vkUpdateDescriptorSets(app->device, 1, &write, 0, NULL);
 
-    VkPushConstantRange range = {VK_SHADER_STAGE_VERTEX_BIT, 0, sizeof(struct quad)};
+    VkPushConstantRange range = {VK_SHADER_STAGE_VERTEX_BIT, 0, SCENE_PUSH_SIZE};
     VkPipelineLayoutCreateInfo layout = {
         VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, NULL, 0, 1, &set_layout, 1, &range};
     OK(vkCreatePipelineLayout(app->device, &layout, NULL, &scene->layout));
@@ -234,6 +237,8 @@ static void create_layout(struct scene *scene)
 void scene_init(struct scene *scene, struct app *app)
 {
     scene->app = app;
+    scene->compute_code = count_comp;
+    scene->compute_size = sizeof(count_comp);
     scene->size = scene->size ? scene->size : SCENE_SIZE;
     scene->subpasses = scene->subpasses ? scene->subpasses : 1;
     scene->samples = scene->samples ? scene->samples : VK_SAMPLE_COUNT_1_BIT;

@@ -6,13 +6,15 @@
 
 enum {
     SCENE_SIZE = 64,
+    SCENE_PUSH_SIZE = 24,
     SCENE_PIXELS = SCENE_SIZE * SCENE_SIZE
 };
 
 enum geometry {
     PLAIN_VERTICES,
     TESSELLATED_AND_DOUBLED,
-    MESH_SHADER
+    MESH_SHADER,
+    DISCARDED, /* By the rasterizer. */
 };
 
 struct scene {
@@ -29,6 +31,9 @@ struct scene {
     VkFramebuffer framebuffer;
     VkPipelineLayout layout;
     VkPipeline pipeline, compute;
+    const uint32_t *compute_code;
+    size_t compute_size;
+    VkDescriptorSetLayout set_layout;
     VkDescriptorSet set;
     VkBuffer buffer; /* The compute shader's total, then at byte 16 a quad's six indices. */
     uint32_t *words;

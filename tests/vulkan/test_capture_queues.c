@@ -1,4 +1,6 @@
 /* Capture on the mock driver, whose times are exact and which has several queues. */
+#include <malloc.h>
+
 #include "tests/vulkan/captured.h"
 
 static void submit_on(struct app *app, const struct scene *scene, uint32_t family, uint32_t groups)
@@ -139,6 +141,124 @@ static void memory_is_flat_over_a_long_run(void **state)
     assert_string_equal(text(captured.rows.items[4999].record.label), "frame 4999");
 }
 
+static VkCommandBuffer record_simultaneous(const struct scene *scene, VkQueue *second_queue)
+{
+    VkCommandBuffer commands = commands_begin(scene->app);
+    scene_dispatch(scene, commands, 3);
+    OK(vkEndCommandBuffer(commands));
+    vkGetDeviceQueue(scene->app->device, 0, 1, second_queue);
+    return commands;
+}
+
+static void a_simultaneous_use_buffer_is_measured_on_two_queues(void **state)
+{
+    struct app *app = *state;
+    struct scene scene = {0};
+    VkQueue second;
+    setenv("DRAWMETER_WAIT_LIMIT_MS", "100000", 1);
+    capture_start(app, &scene, "draw", (struct options){.no_extension = true, .no_validation = true});
+    VkCommandBuffer commands = record_simultaneous(&scene, &second);
+    for (int i = 0; i < 20; i++)
+        submit(app, commands, (struct submit){.queue = i % 2 ? second : app->queue});
+    capture_read(app);
+    assert_int_equal(captured.rows.count, 20);
+    for (uint32_t row = 0; row < 20; row++) {
+        assert_int_equal(cell(row, "cs.invocations"), 3);
+        assert_int_equal(cell(row, "gpu.time"), 3 * MOCK_NANOSECONDS_PER_UNIT);
+        assert_int_equal(cell(row, "status"), 0);
+    }
+}
+
+static void one_that_waits_for_its_other_run_is_given_up(void **state)
+{
+    struct app *app = *state;
+    struct scene scene = {0};
+    VkQueue second;
+    setenv("DRAWMETER_WAIT_LIMIT_MS", "20", 1);
+    setenv("DRAWMETER_COUNTERS", "gpu.time,cs.invocations", 1);
+    capture_start(app, &scene, "draw", (struct options){.no_extension = true, .no_validation = true});
+    VkCommandBuffer commands = record_simultaneous(&scene, &second);
+    VkSemaphore order = semaphore_create(app, VK_SEMAPHORE_TYPE_TIMELINE);
+    submit(app, commands, (struct submit){.wait = order});
+    submit(app, commands, (struct submit){.queue = second, .signal = order});
+    capture_read(app);
+    assert_int_equal(cell(0, "status") & cell(1, "status"), DM_STATUS_INVALID);
+    assert_gap(1, "two queues", "gpu.time,cs.invocations");
+}
+
+static void work_that_a_lost_device_dropped_is_a_gap(void **state)
+{
+    struct app *app = *state;
+    struct scene scene = {0};
+    setenv("DRAWMETER_WAIT_LIMIT_MS", "20", 1);
+    capture_start(app, &scene, "draw", (struct options){.no_extension = true, .no_validation = true});
+    mock.is_paused = true;
+    end_frame(app, 1, (VkCommandBuffer[]){record_quad(&scene, 1, 0)});
+    mock.is_lost = true;
+    capture_read(app);
+    assert_gap(1, "lost", "");
+}
+
+static void small_recordings_share_query_pools(void **state)
+{
+    struct app *app = *state;
+    struct scene scene = {0};
+    capture_start(app, &scene, "draw", (struct options){.no_extension = true, .no_validation = true});
+    VkCommandBuffer commands[64];
+    for (size_t i = 0; i < DM_COUNT_OF(commands); i++)
+        commands[i] = commands_allocate(app, app->command_pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+    int before = mock.objects;
+    for (uint32_t i = 0; i < DM_COUNT_OF(commands); i++) {
+        commands_restart(commands[i]);
+        scene_dispatch(&scene, commands[i], i + 1);
+        OK(vkEndCommandBuffer(commands[i]));
+    }
+    /* Each takes 8 timestamps and 8 statistics, from pools of 256. */
+    assert_in_range(mock.objects - before, 1, 2 * 64 * 8 / 256);
+    for (size_t i = 0; i < DM_COUNT_OF(commands); i++)
+        end_frame(app, 1, &commands[i]);
+    capture_read(app);
+    for (uint32_t i = 0; i < DM_COUNT_OF(commands); i++)
+        assert_int_equal(cell(i, "cs.invocations"), i + 1);
+}
+
+static size_t heap_size(void)
+{
+    struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+}
+
+/* The one large recording moves among the command buffers, and none of them may stay large. */
+static void equal_frames_do_not_ratchet_memory_up(void **state)
+{
+    enum {
+        BUFFERS = 40,
+        LARGE = 4000,
+        BYTES_PER_DRAW = 64, /* Less than the layer keeps of one. */
+    };
+    struct app *app = *state;
+    struct scene scene = {0};
+    /* Buffers that can be resubmitted are measured for a frame that never comes, and nothing is written. */
+    setenv("DRAWMETER_FRAMES", "1000", 1);
+    setenv("DRAWMETER_COUNTERS", "cmd.draws", 1);
+    capture_start(app, &scene, "draw", (struct options){.no_extension = true, .no_validation = true});
+    VkCommandBuffer commands[BUFFERS];
+    size_t before = 0;
+    for (int frame = 0; frame < BUFFERS; frame++) {
+        before = frame == 4 ? heap_size() : before;
+        for (int i = 0; i < BUFFERS; i++) {
+            commands[i] = begin_with(app, 0);
+            scene_begin(&scene, commands[i], 0);
+            for (int draw = 0; draw < (i == frame ? LARGE : 1); draw++)
+                vkCmdDraw(commands[i], 3, 1, 0, 0);
+            scene_end(&scene, commands[i]);
+            OK(vkEndCommandBuffer(commands[i]));
+        }
+        vkFreeCommandBuffers(app->device, app->command_pool, BUFFERS, commands);
+    }
+    assert_true(heap_size() <= before + (size_t)4 * LARGE * BYTES_PER_DRAW);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -147,6 +267,11 @@ int main(void)
         CAPTURE_TEST(time_stays_with_its_label_between_secondaries),
         CAPTURE_TEST(time_that_may_have_moved_is_flagged),
         CAPTURE_TEST(memory_is_flat_over_a_long_run),
+        CAPTURE_TEST(a_simultaneous_use_buffer_is_measured_on_two_queues),
+        CAPTURE_TEST(one_that_waits_for_its_other_run_is_given_up),
+        CAPTURE_TEST(work_that_a_lost_device_dropped_is_a_gap),
+        CAPTURE_TEST(small_recordings_share_query_pools),
+        CAPTURE_TEST(equal_frames_do_not_ratchet_memory_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
