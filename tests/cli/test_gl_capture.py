@@ -1,6 +1,7 @@
 """OpenGL's frames, gaps, times and events. Each quad's width, in columns of 64 pixels, tells it apart."""
 
 import json
+import re
 
 from gl_support import PROGRAMS, XVFB, Test, fields
 from harness import main
@@ -58,6 +59,9 @@ class CaptureTest(Test):
     def test_a_draw_in_an_exit_handler_is_captured(self):
         self.assert_quads(self.situation("three_frames", "and at exit"), [(0, 1), (1, 1), (2, 1), (3, 7)])
 
+    def test_a_short_program_may_skip_exit_handlers(self):
+        self.assert_quads(self.situation("skips_exit_handlers"), [(0, 1), (1, 2), (2, 3)])
+
     def test_a_forked_child_leaves_the_capture_alone(self):
         self.assert_quads(self.situation("forks"), [(0, 1), (1, 1)])
         self.assertEqual([path.name for path in self.directory.iterdir()], ["c.dmc"])
@@ -100,8 +104,9 @@ class CaptureTest(Test):
     def test_calls_that_hold_a_thread_up_are_events(self):
         shaders = self.situation("slow_calls")[0]["shaders"]
         vertex, fragment = shaders.split()
+        events = [event for event in self.rows("events") if re.fullmatch(r"gl\w+", event["name"])]
         self.assertCountEqual(
-            fields(self.rows("events"), "frame", "kind", "name", "shaders", "bytes"),
+            fields(events, "frame", "kind", "name", "shaders", "bytes"),
             [
                 (0, "compile", "glCompileShader", vertex, 0),
                 (0, "compile", "glCompileShader", fragment, 0),

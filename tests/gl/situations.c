@@ -100,6 +100,15 @@ static void forks(void)
     frames(1);
 }
 
+static void skips_exit_handlers(void)
+{
+    for (uint32_t columns = 1; columns <= 3; columns++) {
+        gl_draw(columns);
+        glFinish();
+    }
+    _exit(0);
+}
+
 static void draw_at_exit(void)
 {
     gl_draw(7);
@@ -210,6 +219,7 @@ int main(int argc, char **argv)
         SITUATION(small_heavy_draw),
         SITUATION(atlas),
         SITUATION(three_frames),
+        SITUATION(skips_exit_handlers),
         SITUATION(program_pipeline),
     };
     /* Before any of ours, so it runs after them. */

@@ -104,6 +104,27 @@ struct dm_gl_capture *dm_gl_capture_started(struct dm_gl_context *context)
     return is_off ? NULL : capture;
 }
 
+void dm_gl_capture_save(struct dm_gl_context *context)
+{
+    enum {
+        EARLY_SAVES = 200
+    };
+    static _Atomic uint32_t saves;
+    static _Atomic uint64_t spent;
+    struct dm_gl_capture *capture = context->capture;
+    if (is_off || !capture || !capture->selection || context->is_compiling)
+        return;
+    dm_gl_collect(context, NULL);
+    uint64_t began = dm_now(), so_far = spent;
+    if (!capture->has_unsaved_records || saves >= EARLY_SAVES || so_far >= DM_SECOND)
+        return;
+    capture->has_unsaved_records = false;
+    saves++;
+    dm_writer_flush(session->writer, DM_SECOND - so_far);
+    spent += dm_now() - began;
+    dm_session_note_call(session, (struct dm_call){.kind = DM_EVENT_OWN, .name = "saving", .begin = began});
+}
+
 void dm_gl_capture_drain(struct dm_gl_context *context)
 {
     if (is_off || !context->capture || !context->capture->selection || context->is_inside_begin ||
@@ -116,6 +137,7 @@ void dm_gl_capture_drain(struct dm_gl_context *context)
         dm_gl_collect_all(context);
         dm_session_note_call(session, call);
     }
+    dm_gl_capture_save(context);
 }
 
 void dm_gl_capture_forget(struct dm_gl_context *context)

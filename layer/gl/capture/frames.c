@@ -178,8 +178,6 @@ static void flush(glFlush_function real, bool waits)
         session->submit_time += dm_now() - began;
     if (is_helper)
         dm_gl_capture_drain(context);
-    else if (waits && capture && capture->unwritten)
-        dm_gl_collect(context, NULL);
     if (ends_frame) {
         dm_lock(&session->lock, DM_LOCK_SESSION);
         has_flushed_frame = true;
@@ -187,6 +185,8 @@ static void flush(glFlush_function real, bool waits)
         dm_unlock(&session->lock, DM_LOCK_SESSION);
         collect(context);
     }
+    if (waits)
+        dm_gl_capture_save(context);
 }
 
 void dm_gl_Finish(glFinish_function real)

@@ -1,4 +1,5 @@
 /* Cuts a context's work into records, and says what each is. */
+#include "base/thread.h"
 #include "layer/gl/capture/identity.h"
 #include "layer/gl/capture/inspector.h"
 #include "layer/gl/capture/state.h"
@@ -66,10 +67,24 @@ static void write_record(struct dm_gl_context *context, struct dm_gl_range *rang
         record->stored.status |= DM_STATUS_PERTURBED;
     record->position = dm_session_write_record(session, capture->selection, &record->stored, record->values);
     note_gaps(record);
+    capture->has_unsaved_records = true;
     capture->busy_time =
         (capture->busy_frame == range->frame ? capture->busy_time : 0) + range->inputs[DM_IN_TIME];
     capture->busy_frame = range->frame;
     leave_frame(capture, record);
+}
+
+/* llvmpipe blocks there until it has caught up, as it would otherwise have done at the swap. */
+static void note_flushes(struct dm_gl_context *context)
+{
+    if (!context->flush_time)
+        return;
+    uint64_t now = dm_now();
+    dm_session_note_call(session, (struct dm_call){.kind = DM_EVENT_WAIT,
+                                                   .name = "glFlush after a timestamp",
+                                                   .begin = now - context->flush_time,
+                                                   .end = now});
+    context->flush_time = 0;
 }
 
 void dm_gl_end_record(struct dm_gl_context *context)
@@ -81,6 +96,7 @@ void dm_gl_end_record(struct dm_gl_context *context)
             record->stored.kind = DM_RECORD_OTHER;
         dm_gl_range_end(context, &record->range);
         context->capture->open = NULL;
+        note_flushes(context);
     }
 }
 

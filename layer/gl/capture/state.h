@@ -22,7 +22,7 @@ struct dm_gl_capture {
     uint32_t unwritten;                       /* Records that have joined a frame. */
     uint64_t waiting_barriers, waiting_binds; /* Counted with the next record. */
     bool has_work;                            /* Since it last ended a frame. */
-    bool has_swapped;
+    bool has_swapped, has_unsaved_records;
     uint32_t awaited_records;
 
     struct dm_label_stack labels;
@@ -43,6 +43,12 @@ extern _Atomic bool dm_gl_is_exiting;
 struct dm_gl_capture *dm_gl_capture_of(struct dm_gl_context *context);
 /* The same, but it also makes the context a queue, and the first one opens the file. */
 struct dm_gl_capture *dm_gl_capture_started(struct dm_gl_context *context);
+
+/*
+ * After the program has waited for the GPU: reads the results that have come. Early on it also gets them into
+ * the file, since a short program may end in _exit.
+ */
+void dm_gl_capture_save(struct dm_gl_context *context);
 
 void dm_gl_end_record(struct dm_gl_context *context);
 

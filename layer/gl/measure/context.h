@@ -68,6 +68,7 @@ struct dm_gl_context {
     bool has_listed_queries, queries_may_have_changed;
 
     bool is_captured;
+    uint64_t flush_time; /* Spent after our timestamps, and not yet noted by capture. */
     struct dm_gl_meter *meter;
     struct dm_gl_capture *capture;
     struct dm_gl_intel *intel;

@@ -181,11 +181,14 @@ static void open_segments(struct dm_gl_context *context, uint32_t inputs)
     }
 }
 
-static void stamp(const struct dm_gl_context *context, GLuint query)
+static void stamp(struct dm_gl_context *context, GLuint query)
 {
     context->queries.stamp(query, GL_TIMESTAMP);
-    if (context->kind->needs_flushed_timestamps)
+    if (context->kind->needs_flushed_timestamps) {
+        uint64_t began = dm_now();
         DM_NEXT(glFlush)();
+        context->flush_time += dm_now() - began;
+    }
 }
 
 static void add_edge(struct dm_gl_context *context, struct dm_gl_range *range, bool is_end)
