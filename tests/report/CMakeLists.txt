@@ -12,3 +12,7 @@ target_link_libraries(test_findings PRIVATE test_reported)
 drawmeter_test_on_driver(findings lavapipe ${DRAWMETER_LAVAPIPE})
 drawmeter_test_on_driver(findings swiftshader ${DRAWMETER_SWIFTSHADER})
 drawmeter_test_on_driver(findings lavapipe_current "${current_lavapipe}" ${current_stack})
+
+add_executable(test_stutters test_stutters.c)
+target_link_libraries(test_stutters PRIVATE test_reported)
+drawmeter_add_test(lavapipe.stutters COMMAND test_stutters ENVIRONMENT VK_ICD_FILENAMES=${DRAWMETER_LAVAPIPE})
