@@ -20,7 +20,7 @@ if(EXISTS "${DRAWMETER_LAVAPIPE}")
         ENVIRONMENT VK_ICD_FILENAMES=${DRAWMETER_LAVAPIPE} DM_TEST_VALIDATION=below)
 endif()
 
-foreach(name bench_shader_frame shader_scene)
+foreach(name bench_shader_backlog bench_shader_frame shader_scene)
     add_executable(${name} ${name}.c)
     target_link_libraries(${name} PRIVATE test_shader_rig)
 endforeach()

@@ -125,6 +125,58 @@ static void test_descriptor_heaps_that_are_only_named_cost_nothing(void **state)
     expect_draw(&rig, 0, 3);
 }
 
+static void test_a_draw_with_descriptor_heaps_keeps_its_data(void **state)
+{
+    struct rig rig = {0};
+    struct {
+        uint32_t sType;
+        void *pNext;
+        VkBool32 features[2];
+    } flags2 = {1000470000, NULL, {VK_TRUE}}, heaps = {1000135009, &flags2, {VK_TRUE}};
+    rig_start_with(&rig, *state,
+                   (struct options){.extensions = {"VK_EXT_descriptor_heap", "VK_KHR_maintenance5"},
+                                    .device_chain = &heaps});
+    struct dm_pipeline_flags2 on_heaps = {DM_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2, NULL, UINT64_C(1) << 36};
+    struct rig without_layout = rig;
+    without_layout.graphics_layout = VK_NULL_HANDLE;
+    struct {
+        uint32_t sType;
+        const void *pNext;
+        uint32_t offset;
+        const void *address;
+        size_t size;
+    } data = {1000135004, NULL, 0, (float[]){-1, -1, 1, 0, 0, 0}, 6 * sizeof(float)};
+
+    /* The push for compute displaces the one for graphics, which must not come back over the heap's data. */
+    VkCommandBuffer commands = rig_begin(&rig);
+    rig_begin_pass(&rig, commands, rig_pipeline(&rig, (struct recipe){{WORK_VERT, WORK_FRAG}}));
+    rig_push(&rig, commands, 0);
+    rig_draw(&rig, commands, 0);
+    vkCmdPushConstants(commands, rig.compute_layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, 4, &(int32_t){2});
+    vkCmdBindPipeline(
+        commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
+        rig_pipeline(&without_layout, (struct recipe){{BOX_VERT, FLAT_FRAG}, .chain = &on_heaps}));
+    ((void (*)(VkCommandBuffer, const void *))vkGetDeviceProcAddr(rig.app->device, "vkCmdPushDataEXT"))(
+        commands, &data);
+    VkQueryPool samples = own_pool_create(rig.app, VK_QUERY_TYPE_OCCLUSION, 0);
+    vkCmdBeginQuery(commands, samples, 0, 0);
+    vkCmdBeginQuery(commands, rig.pool.handle, 1, 0);
+    vkCmdDraw(commands, 6, 1, 0, 0);
+    vkCmdEndQuery(commands, rig.pool.handle, 1);
+    vkCmdEndQuery(commands, samples, 0);
+
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
+                      rig_pipeline(&rig, (struct recipe){{WORK_VERT, WORK_FRAG}}));
+    rig_bind_set(&rig, commands, VK_PIPELINE_BIND_POINT_GRAPHICS, rig.graphics_layout);
+    rig_push(&rig, commands, 3);
+    rig_draw(&rig, commands, 2);
+    rig_finish_pass(&rig, commands, 3, 0);
+    expect_draw(&rig, 0, 0);
+    assert_int_equal(count_of(pool_read(&rig.pool, 1), "status"), MISSED);
+    assert_int_equal(own_pool_read(rig.app, samples, 0), RIG_PIXELS / 2);
+    expect_draw(&rig, 2, 3);
+}
+
 static void test_many_command_buffers_share_their_memory(void **state)
 {
     enum {
@@ -412,6 +464,7 @@ int main(void)
         APP_TEST(test_dispatches_with_a_full_layout_count_apart),
         APP_TEST(test_transform_feedback_pins_the_pipeline),
         APP_TEST(test_descriptor_heaps_that_are_only_named_cost_nothing),
+        APP_TEST(test_a_draw_with_descriptor_heaps_keeps_its_data),
         APP_TEST(test_many_command_buffers_share_their_memory),
         APP_TEST(test_a_declined_module_costs_only_its_stage),
         APP_TEST(test_a_compute_shader_may_declare_more_than_its_layout_has),

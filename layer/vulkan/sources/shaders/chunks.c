@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "layer/vulkan/sources/shaders/barrier.h"
 #include "layer/vulkan/sources/shaders/bindings.h"
 
 /* Most command buffers use a few slots, so a chunk gets memory for the rest only when it reaches them. */
@@ -56,20 +57,6 @@ static VkDeviceSize used_bytes(const struct dm_chunk *chunk, size_t run)
     if (!state->shares[run] || chunk->used <= runs[run].first)
         return 0;
     return (VkDeviceSize)(DM_MIN(chunk->used, runs[run].end) - runs[run].first) * SLOT_SIZE;
-}
-
-void dm_shader_barrier(const struct dm_device *device, VkCommandBuffer commands)
-{
-    VkMemoryBarrier memory = {
-        .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
-        .srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT | VK_ACCESS_SHADER_WRITE_BIT,
-        .dstAccessMask = VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_TRANSFER_WRITE_BIT |
-                         VK_ACCESS_UNIFORM_READ_BIT | VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT |
-                         VK_ACCESS_HOST_READ_BIT,
-    };
-    device->next.CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-                                    VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1,
-                                    &memory, 0, NULL, 0, NULL);
 }
 
 static void reset(const struct dm_chunk *chunk, VkCommandBuffer commands)

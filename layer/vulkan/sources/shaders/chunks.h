@@ -17,6 +17,3 @@ struct dm_shader_slot {
 };
 
 extern const struct dm_slot_ops dm_shader_slot_ops;
-
-/* Orders what shaders and transfers have written before either's later use of it, and the host's reads. */
-void dm_shader_barrier(const struct dm_device *device, VkCommandBuffer commands);

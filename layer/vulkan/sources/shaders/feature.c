@@ -6,6 +6,7 @@
 #include "layer/vulkan/sources/shaders/placeholder.h"
 #include "layer/vulkan/sources/shaders/source.h"
 #include "layer/vulkan/sources/shaders/tickets.h"
+#include "layer/vulkan/submit/deltas.h"
 
 static bool counts(const struct dm_instance *instance)
 {
@@ -87,9 +88,23 @@ static void write_all(struct dm_device *device)
     dm_tally_store_write(&dm_counting_of(device)->tallies);
 }
 
-static void write_tallies_if_due(struct dm_device *device)
+static bool work_submitted(struct dm_device *device, struct dm_execution *execution, const void *chain)
 {
-    dm_tally_store_write_if_due(&dm_counting_of(device)->tallies);
+    struct dm_counting *counting = dm_counting_of(device);
+    if (counting->purpose != DM_SPIRV_FOOTPRINTS)
+        dm_tally_store_submitted(&counting->tallies, execution);
+    return counting->purpose == DM_SPIRV_COUNTS || dm_footprints_submitted(&counting->easel, execution);
+}
+
+static void epilogue_recorded(struct dm_device *device, const struct dm_execution *execution)
+{
+    dm_tally_store_copy(&dm_counting_of(device)->tallies, execution);
+    dm_footprints_epilogue_recorded(device, execution);
+}
+
+static void work_harvested(struct dm_reading *reading)
+{
+    dm_tally_store_harvested(&dm_counting_of(reading->device)->tallies, reading->execution);
 }
 
 static void finish(struct dm_device *device)
@@ -126,11 +141,11 @@ struct dm_feature dm_shaders_feature = {
     .pipeline_bound = dm_bindings_pipeline_bound,
     .shader_bound = dm_bindings_shader_bound,
     .command_coming = dm_draws_command_coming,
-    .work_submitted = dm_footprints_work_submitted,
+    .work_submitted = work_submitted,
     .prologue_recorded = dm_footprints_prologue_recorded,
-    .epilogue_recorded = dm_footprints_epilogue_recorded,
+    .epilogue_recorded = epilogue_recorded,
     .action_harvested = dm_footprints_action_harvested,
     .inspection_harvested = dm_footprints_inspection_harvested,
-    .harvest_ended = write_tallies_if_due,
+    .work_harvested = work_harvested,
     .exiting = write_all,
 };

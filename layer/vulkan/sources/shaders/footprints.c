@@ -1,6 +1,6 @@
 #include "layer/vulkan/sources/shaders/footprints.h"
 
-#include "layer/vulkan/sources/shaders/chunks.h"
+#include "layer/vulkan/sources/shaders/barrier.h"
 #include "layer/vulkan/submit/deltas.h"
 
 /* Beside a recording. */
@@ -76,11 +76,8 @@ static bool is_repeated(const struct dm_execution *execution, const struct dm_pa
     return false;
 }
 
-bool dm_footprints_work_submitted(struct dm_device *device, struct dm_execution *execution, const void *chain)
+bool dm_footprints_submitted(struct dm_easel *easel, struct dm_execution *execution)
 {
-    struct dm_counting *counting = dm_counting_of(device);
-    if (counting->purpose == DM_SPIRV_COUNTS)
-        return true;
     bool has_tickets = false;
     DM_EACH (part, &execution->parts) {
         execution->is_perturbed |= actions_of(part)->runs_twins;
@@ -96,7 +93,7 @@ bool dm_footprints_work_submitted(struct dm_device *device, struct dm_execution 
         marking->firsts.items[marking->firsts.count++] = is_repeated(execution, part) ? REPEATED : count;
         count += actions_of(part)->list.count;
     }
-    marking->easel = &counting->easel;
+    marking->easel = easel;
     marking->loan = dm_easel_lend(marking->easel, execution->frame, count);
     return true;
 }

@@ -19,8 +19,8 @@ struct dm_noted_action {
 /* A draw that is not noted is taken to have been recorded too early. False when memory ran out. */
 bool dm_footprints_note(struct dm_recording *recording, struct dm_noted_action action, bool runs_twin);
 
-bool dm_footprints_work_submitted(struct dm_device *device, struct dm_execution *execution,
-                                  const void *chain);
+/* False when memory ran out. */
+bool dm_footprints_submitted(struct dm_easel *easel, struct dm_execution *execution);
 void dm_footprints_prologue_recorded(struct dm_device *device, const struct dm_execution *execution);
 void dm_footprints_epilogue_recorded(struct dm_device *device, const struct dm_execution *execution);
 void dm_footprints_action_harvested(struct dm_reading *reading, const struct dm_part *part, uint32_t index,

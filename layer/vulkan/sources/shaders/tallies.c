@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/thread.h"
 #include "capture_file/writer.h"
+#include "layer/vulkan/sources/shaders/barrier.h"
 
 enum {
     SLAB_TALLIES = 1 << 15,
@@ -13,16 +14,30 @@ enum {
     SPARE_KEY = 1,
 };
 
+/* Beside an execution. */
+struct copying {
+    struct dm_addon addon;
+    struct dm_tally_store *store; /* NULL unless it copies. */
+};
+
+static void finish_slab(const struct dm_tally_store *store, const struct dm_tally_slab *slab)
+{
+    dm_buffer_finish(&slab->live, store->device);
+    dm_buffer_finish(&slab->copy, store->device);
+}
+
 static bool add_slab(struct dm_tally_store *store, size_t tallies)
 {
-    struct dm_buffer slab = {0};
-    if (dm_buffer_init(&slab, store->device, tallies * sizeof(uint64_t),
-                       DM_BUFFER_ADDRESSED | DM_BUFFER_MAPPED) != VK_SUCCESS ||
+    struct dm_tally_slab slab = {.size = tallies * sizeof(uint64_t)};
+    if (dm_buffer_init(&slab.live, store->device, slab.size, DM_BUFFER_ADDRESSED | DM_BUFFER_MAPPED) !=
+            VK_SUCCESS ||
+        dm_buffer_init(&slab.copy, store->device, slab.size, DM_BUFFER_MAPPED) != VK_SUCCESS ||
         !DM_PUSH(&store->slabs, slab)) {
-        dm_buffer_finish(&slab, store->device);
+        finish_slab(store, &slab);
         return false;
     }
-    memset(slab.bytes, 0, tallies * sizeof(uint64_t));
+    memset(slab.live.bytes, 0, slab.size);
+    memset(slab.copy.bytes, 0, slab.size);
     store->slab_room = tallies;
     return true;
 }
@@ -39,11 +54,12 @@ static struct dm_tallies *create_tallies(struct dm_tally_store *store, uint64_t 
         free(tallies);
         return NULL;
     }
-    const struct dm_buffer *slab = &store->slabs.items[store->slabs.count - 1];
+    const struct dm_tally_slab *slab = &store->slabs.items[store->slabs.count - 1];
     store->slab_room -= room;
     snprintf(tallies->shader, sizeof(tallies->shader), "%s", shader);
-    tallies->address = slab->address + store->slab_room * sizeof(uint64_t);
-    tallies->halves = (const _Atomic uint32_t *)slab->bytes + 2 * store->slab_room;
+    tallies->address = slab->live.address + store->slab_room * sizeof(uint64_t);
+    tallies->halves = (const _Atomic uint32_t *)slab->live.bytes + 2 * store->slab_room;
+    tallies->copied_halves = (const _Atomic uint32_t *)slab->copy.bytes + 2 * store->slab_room;
     tallies->count = count;
     store->all.items[store->all.count++] = tallies;
     return tallies;
@@ -80,21 +96,21 @@ VkDeviceAddress dm_spare_slot_address(struct dm_tally_store *store)
 }
 
 /* Shaders may be running. With the high half read first, a carry on its way makes the value too low. */
-static void read_news(struct dm_tallies *tallies)
+static void read_news(struct dm_tallies *tallies, const _Atomic uint32_t *halves)
 {
     for (size_t i = 0; i < tallies->count; i++) {
-        uint64_t total = (uint64_t)tallies->halves[2 * i + 1] << 32;
-        total |= tallies->halves[2 * i];
+        uint64_t total = (uint64_t)halves[2 * i + 1] << 32;
+        total |= halves[2 * i];
         tallies->totals[i].news = total > tallies->totals[i].written ? total - tallies->totals[i].written : 0;
         tallies->totals[i].written += tallies->totals[i].news;
     }
 }
 
-static void write_news(struct dm_writer *writer, struct dm_tallies *tallies)
+static void write_news(struct dm_writer *writer, struct dm_tallies *tallies, const _Atomic uint32_t *halves)
 {
     if (!tallies->was_bound)
         return;
-    read_news(tallies);
+    read_news(tallies, halves);
     for (uint32_t i = 0; i < tallies->places.site_count; i++) {
         const struct dm_spirv_site *site = &tallies->places.sites[i];
         uint64_t runs = tallies->totals[site->tally].news;
@@ -117,7 +133,7 @@ static void write_news(struct dm_writer *writer, struct dm_tallies *tallies)
 void dm_tallies_write(struct dm_tally_store *store, struct dm_tallies *tallies)
 {
     dm_lock(&store->lock, DM_LOCK_SHADERS);
-    write_news(store->device->writer, tallies);
+    write_news(store->device->writer, tallies, tallies->halves);
     dm_unlock(&store->lock, DM_LOCK_SHADERS);
 }
 
@@ -125,16 +141,61 @@ void dm_tally_store_write(struct dm_tally_store *store)
 {
     dm_lock(&store->lock, DM_LOCK_SHADERS);
     DM_EACH (tallies, &store->all)
-        write_news(store->device->writer, *tallies);
+        write_news(store->device->writer, *tallies, (*tallies)->halves);
     dm_unlock(&store->lock, DM_LOCK_SHADERS);
 }
 
-void dm_tally_store_write_if_due(struct dm_tally_store *store)
+static void clear_copying(void *addon)
 {
-    if (!store->device->writer || dm_now() < store->next_write)
+    struct copying *copying = addon;
+    if (copying->store)
+        copying->store->is_copying = false;
+    copying->store = NULL;
+}
+
+static const struct dm_addon_type copying_type = {.size = sizeof(struct copying), .clear = clear_copying};
+
+static bool copies(const struct dm_execution *execution)
+{
+    const struct copying *copying = dm_addon_find(&execution->addons, &copying_type);
+    return copying && copying->store;
+}
+
+void dm_tally_store_submitted(struct dm_tally_store *store, struct dm_execution *execution)
+{
+    const struct dm_device *device = store->device;
+    VkQueueFlags flags = device->gpu->families[execution->lane->queue->family].properties.queueFlags;
+    if (!device->writer || !(flags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT)) ||
+        dm_now() < store->next_copy)
         return;
-    store->next_write = dm_deadline(DM_SECOND);
-    dm_tally_store_write(store);
+    struct copying *copying = dm_addon_get(&execution->addons, &copying_type);
+    if (copying && !atomic_exchange(&store->is_copying, true)) {
+        copying->store = store;
+        store->next_copy = dm_deadline(DM_SECOND);
+    }
+}
+
+void dm_tally_store_copy(struct dm_tally_store *store, const struct dm_execution *execution)
+{
+    if (!copies(execution))
+        return;
+    dm_shader_barrier(store->device, execution->epilogue);
+    dm_lock(&store->lock, DM_LOCK_SHADERS);
+    DM_EACH (slab, &store->slabs)
+        store->device->next.CmdCopyBuffer(execution->epilogue, slab->live.buffer, slab->copy.buffer, 1,
+                                          &(VkBufferCopy){.size = slab->size});
+    dm_unlock(&store->lock, DM_LOCK_SHADERS);
+    dm_shader_barrier(store->device, execution->epilogue);
+}
+
+void dm_tally_store_harvested(struct dm_tally_store *store, const struct dm_execution *execution)
+{
+    if (!copies(execution))
+        return;
+    dm_lock(&store->lock, DM_LOCK_SHADERS);
+    DM_EACH (tallies, &store->all)
+        write_news(store->device->writer, *tallies, (*tallies)->copied_halves);
+    dm_unlock(&store->lock, DM_LOCK_SHADERS);
 }
 
 void dm_tally_store_finish(struct dm_tally_store *store)
@@ -142,7 +203,7 @@ void dm_tally_store_finish(struct dm_tally_store *store)
     DM_EACH (tallies, &store->all)
         dm_spirv_result_finish(&(*tallies)->places);
     DM_EACH (slab, &store->slabs)
-        dm_buffer_finish(slab, store->device);
+        finish_slab(store, slab);
     dm_map_finish(&store->by_key, free);
     free(store->all.items);
     free(store->slabs.items);
