@@ -403,16 +403,54 @@ static void test_a_buffer_that_is_recorded_once(void **state)
         end_frame(rig.app, frame == 4 ? 2 : 1, (VkCommandBuffer[]){commands, commands});
     OK(vkQueueWaitIdle(rig.app->queue));
     expect_picture(&rig, wide, tall);
+    bool alternates = app_has_extension(rig.app, VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME);
     read_capture(&rig);
     assert_int_equal(found.footprints.count, 5 * 2);
+    assert_int_equal(column_sum("cmd.draws"), 8 * 2);
+    assert_int_equal(column_sum("samples.passed"), 8 * (2 * 42 * 17 + 9 * 61));
     for (uint32_t frame = 1, position; frame <= 7; frame++) {
-        assert_true(draw_record(frame, 0, &position)->status & PERTURBED);
         uint32_t runs = frame == 4 ? 2 : frame == 2 || frame == 5 || frame == 6;
+        assert_int_equal(draw_record(frame, 0, &position)->status, runs || !alternates ? PERTURBED : 0);
         for (uint32_t run = 0; run < runs; run++) {
             expect_footprint(frame, 2 * run, wide, 2);
             expect_footprint(frame, 2 * run + 1, tall, 1);
         }
     }
+}
+
+static void test_the_programs_own_condition_holds(void **state)
+{
+    struct rig rig = {0};
+    VkPhysicalDeviceConditionalRenderingFeaturesEXT features = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT, NULL, VK_TRUE};
+    struct options options = {.extensions = {[1] = VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME},
+                              .device_chain = &features};
+    app_start_instance(*state, (struct options){0});
+    skip_unless(app_has_extension(*state, options.extensions[1]), "this driver lacks conditional rendering");
+    app_stop(*state);
+    start(&rig, *state, "2", options);
+    VkConditionalRenderingBeginInfoEXT zero = {VK_STRUCTURE_TYPE_CONDITIONAL_RENDERING_BEGIN_INFO_EXT};
+    map_new_buffer(rig.app, NULL, VK_BUFFER_USAGE_CONDITIONAL_RENDERING_BIT_EXT, &zero.buffer);
+    VkCommandBuffer commands = rig_begin(&rig);
+    rig_begin_pass(&rig, commands, tinting(&rig));
+    for (int i = 0; i < 2; i++) {
+        zero.flags = i ? VK_CONDITIONAL_RENDERING_INVERTED_BIT_EXT : 0;
+        DEVICE_CALL(rig.app, vkCmdBeginConditionalRenderingEXT)(commands, &zero);
+        draw(&rig, commands, i ? tall : wide, 1);
+        DEVICE_CALL(rig.app, vkCmdEndConditionalRenderingEXT)(commands);
+    }
+    draw(&rig, commands, dot, 1);
+    end_pass(&rig, commands);
+    for (int frame = 1; frame <= 2; frame++) {
+        run_frame(&rig, commands);
+        expect_picture(&rig, tall, dot);
+    }
+    read_capture(&rig);
+    uint32_t position;
+    assert_int_equal(draw_record(1, 1, &position)->status, PERTURBED);
+    expect_nothing(2, 0, "");
+    expect_footprint(2, 1, tall, 1);
+    expect_footprint(2, 2, dot, 1);
 }
 
 static VkCommandBuffer record_once(const struct rig *rig, VkPipeline pipeline)
@@ -548,6 +586,7 @@ int main(int argc, char **argv)
         TEST(test_hidden_fragments_across_a_suspended_pass),
         TEST(test_secondaries),
         TEST(test_a_buffer_that_is_recorded_once),
+        TEST(test_the_programs_own_condition_holds),
         TEST(test_frames_far_from_an_inspected_one_are_clean),
         TEST(test_what_is_left_out_has_its_reason),
         TEST(test_a_count_never_carries_into_its_neighbour),

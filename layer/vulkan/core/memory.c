@@ -112,6 +112,7 @@ VkResult dm_buffer_init(struct dm_buffer *buffer, const struct dm_device *device
         .pNext = buffer->is_imported ? &importing : NULL,
         .size = size,
         .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
+                 (use & DM_BUFFER_PREDICATE ? VK_BUFFER_USAGE_CONDITIONAL_RENDERING_BIT_EXT : 0) |
                  (chain ? VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
                               VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT
                         : 0),

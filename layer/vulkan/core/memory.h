@@ -11,6 +11,7 @@
 enum dm_buffer_use {
     DM_BUFFER_MAPPED = 1,
     DM_BUFFER_ADDRESSED = 2, /* Shaders reach it by its address. */
+    DM_BUFFER_PREDICATE = 4, /* For conditional rendering, which the device must have. */
 };
 
 struct dm_buffer {

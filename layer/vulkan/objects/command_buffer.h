@@ -46,6 +46,8 @@ struct dm_command_buffer {
     uint32_t watchers, late_watchers, bind_watchers;
     /* For watchers: those of the draw or dispatch, after the command buffer. A pointer reads 0. */
     uint64_t arguments[6];
+    /* A watcher may set this when a draw is coming: the draw is recorded again for as long as it says so. */
+    bool (*repeats)(struct dm_command_buffer *buffer);
     bool is_simultaneous;
     bool has_opaque_work;
     /* It is likely to run in an inspected frame, which is worth perturbing it for. From its first command on.

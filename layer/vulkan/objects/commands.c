@@ -67,7 +67,10 @@ static DM_ALWAYS_INLINE void note_arguments(struct dm_command_buffer *buffer, en
         note_arguments(buffer, DM_CLASS_##class, (uint64_t[]){APPLY(SIX_AFTER_FIRST, PADDED arguments)}); \
         watch_before(buffer, DM_CLASS_##class); \
         handle = buffer->handle; \
-        ((name##_function)buffer->next_commands[DM_COMMAND_##name]) arguments; \
+        do \
+            ((name##_function)buffer->next_commands[DM_COMMAND_##name]) arguments; \
+        while (DM_CLASS_##class < DM_CLASS_DISPATCH && DM_UNLIKELY(buffer->repeats) && \
+               buffer->repeats(buffer)); \
         watch_after(buffer, DM_CLASS_##class, DM_COMMAND_##name); \
     } \
     static void hook_##name parameters \

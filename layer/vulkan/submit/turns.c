@@ -43,6 +43,9 @@ bool dm_turn_must_wait(const struct dm_schedule *schedule, const struct dm_submi
     uint32_t contended = changed_channels(schedule, submission) | overwritten_channels(submission);
     /* Host times tell submissions apart only if they run one at a time. */
     contended |= schedule->device->gpu->lacks_timestamps ? submission->channels : 0;
+    /* An earlier one can be waiting only behind a gate. */
+    if (!contended && !schedule->closed_gates)
+        return false;
     for (const struct dm_submission *earlier = submission->lane->oldest; earlier != submission;
          earlier = earlier->next) {
         if (earlier->state == DM_SUBMISSION_WAITING ||

@@ -14,10 +14,15 @@ void dm_bindings_recording_begun(struct dm_command_buffer *buffer, const VkComma
     bindings->handle = buffer->handle;
     buffer->watchers |= dm_watcher(&dm_shaders_feature);
     buffer->bind_watchers |= dm_watcher(&dm_shaders_feature);
-    if (buffer->is_secondary)
-        bindings->uses_heaps = dm_chain_find(info->pInheritanceInfo->pNext, INHERITED_HEAPS);
-    else
+    if (!buffer->is_secondary) {
         dm_placeholders_bind(bindings->counting, buffer->handle);
+        return;
+    }
+    const void *inherited = info->pInheritanceInfo->pNext;
+    const VkCommandBufferInheritanceConditionalRenderingInfoEXT *condition =
+        dm_chain_find(inherited, VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_CONDITIONAL_RENDERING_INFO_EXT);
+    bindings->is_conditional = condition && condition->conditionalRenderingEnable;
+    bindings->uses_heaps = dm_chain_find(inherited, INHERITED_HEAPS);
 }
 
 void dm_bindings_secondary_coming(struct dm_command_buffer *buffer, const struct dm_command_buffer *secondary)

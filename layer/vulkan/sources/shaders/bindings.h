@@ -4,6 +4,7 @@
 #include "layer/vulkan/sources/shaders/chunks.h"
 #include "layer/vulkan/sources/shaders/pushes.h"
 #include "layer/vulkan/sources/shaders/sets.h"
+#include "layer/vulkan/sources/shaders/tickets.h"
 #include "layer/vulkan/sources/shaders/twin.h"
 
 struct dm_bound_twin {
@@ -23,6 +24,8 @@ struct dm_bindings {
 
     uint32_t action_count; /* Of draws and dispatches. */
 
+    struct dm_ticket alternating; /* Of the draw that is being recorded twice: see alternation.h. */
+    bool is_conditional;          /* The application's own condition is active, or inherited. */
     bool feeds_back;
     bool uses_heaps; /* Descriptor heaps are bound, which a push or a set of ours would undo. */
     VkShaderStageFlags generated_stages; /* Of the generated commands that are being recorded, or 0. */

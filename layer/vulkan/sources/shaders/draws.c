@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "layer/vulkan/measure/meter.h"
+#include "layer/vulkan/sources/shaders/alternation.h"
 #include "layer/vulkan/sources/shaders/footprints.h"
 #include "layer/vulkan/sources/shaders/gaps.h"
 #include "layer/vulkan/sources/shaders/mailbox.h"
@@ -177,6 +178,35 @@ static struct dm_noted_action describe_draw(const struct dm_command_buffer *buff
     return action;
 }
 
+static bool after_original(struct dm_command_buffer *buffer)
+{
+    dm_condition_end(dm_bindings_in(buffer));
+    buffer->repeats = NULL;
+    return false;
+}
+
+static bool after_twin(struct dm_command_buffer *buffer)
+{
+    struct dm_bindings *bindings = dm_bindings_in(buffer);
+    dm_condition_end(bindings);
+    swap(bindings, DM_POINT_GRAPHICS, false);
+    dm_condition_begin(bindings, bindings->alternating, false);
+    buffer->repeats = after_original;
+    return true;
+}
+
+/* With the twin bound. False when the draw has to use it in every frame. */
+static bool alternate(struct dm_command_buffer *buffer, struct dm_ticket ticket)
+{
+    struct dm_bindings *bindings = dm_bindings_in(buffer);
+    if (bindings->notes || !dm_can_alternate(buffer))
+        return false;
+    bindings->alternating = ticket;
+    dm_condition_begin(bindings, ticket, true);
+    buffer->repeats = after_twin;
+    return true;
+}
+
 /* Pieces are what gives a draw a record, and so a place for its footprint. */
 static void prepare_action(struct dm_command_buffer *buffer, enum dm_bind_point point)
 {
@@ -189,7 +219,8 @@ static void prepare_action(struct dm_command_buffer *buffer, enum dm_bind_point 
     if (marks || (is_noted && point == DM_POINT_COMPUTE)) {
         struct dm_noted_action action = marks ? describe_draw(buffer, done) : (struct dm_noted_action){0};
         action.index = bindings->action_count;
-        buffer->ran_out_of_memory |= !dm_footprints_note(meter->recording, action, done.ticket.slab);
+        bool perturbs = marks && done.ticket.slab && !alternate(buffer, done.ticket);
+        buffer->ran_out_of_memory |= !dm_footprints_note(meter->recording, action, perturbs);
     }
     bindings->action_count++;
 }

@@ -1,5 +1,6 @@
 /* Counts the work that shaders execute, and records where the draws of inspected frames shade. */
 #include "base/log.h"
+#include "layer/vulkan/sources/shaders/alternation.h"
 #include "layer/vulkan/sources/shaders/draws.h"
 #include "layer/vulkan/sources/shaders/features.h"
 #include "layer/vulkan/sources/shaders/footprints.h"
@@ -26,10 +27,14 @@ static VkResult probe(struct dm_gpu *gpu)
     return counts(gpu->instance) ? dm_shader_source_probe(gpu) : VK_SUCCESS;
 }
 
-/* The source asks for itself, when there is one. */
 static VkResult request_features(struct dm_device_request *request)
 {
-    if (!counts(request->gpu->instance) && dm_gpu_has_addresses(request->gpu))
+    const struct dm_instance *instance = request->gpu->instance;
+    if (!dm_inspect_is_set(&instance->settings) || !dm_gpu_has_addresses(request->gpu))
+        return VK_SUCCESS;
+    dm_alternation_request(request);
+    /* The source asks for itself, when there is one. */
+    if (!counts(instance))
         dm_shader_features_request(request);
     return VK_SUCCESS;
 }
@@ -54,6 +59,20 @@ static VkShaderStageFlags subgroup_stages(const struct dm_gpu *gpu)
     return (subgroups.supportedOperations & needed) == needed ? subgroups.supportedStages : 0;
 }
 
+static void load_functions(struct dm_counting *counting)
+{
+#define LOAD(name) \
+    counting->below.name = (__typeof__(counting->below.name))dm_function_below( \
+        counting->device, &dm_shaders_feature, "vk" #name);
+    DM_EXTRA_FUNCTIONS(LOAD)
+    DM_NOTED_COMMANDS(LOAD)
+#undef LOAD
+    counting->begin_condition = (PFN_vkCmdBeginConditionalRenderingEXT)dm_function_below(
+        counting->device, NULL, "vkCmdBeginConditionalRenderingEXT");
+    counting->end_condition = (PFN_vkCmdEndConditionalRenderingEXT)dm_function_below(
+        counting->device, NULL, "vkCmdEndConditionalRenderingEXT");
+}
+
 static enum dm_start start(struct dm_device *device, const struct dm_device_request *request)
 {
     struct dm_counting *counting = dm_counting_of(device);
@@ -76,7 +95,8 @@ static enum dm_start start(struct dm_device *device, const struct dm_device_requ
     counting->slots = (struct dm_slabs){.device = device, .use = DM_BUFFER_ADDRESSED};
     counting->storing_stages = storing_stages(device->gpu);
     counting->subgroup_stages = subgroup_stages(device->gpu);
-    dm_set_functions_load(counting);
+    load_functions(counting);
+    counting->alternates = inspects && dm_alternation_is_enabled(&request->info);
     dm_tickets_init(counting);
     bool is_ready = dm_layouts_init(counting) == VK_SUCCESS && dm_placeholders_create(counting) == VK_SUCCESS;
     return is_ready ? DM_START_ON : DM_START_OUT_OF_MEMORY;
@@ -134,7 +154,7 @@ struct dm_feature dm_shaders_feature = {
     .stop = write_all,
     .finish = finish,
     .hooks = (const struct dm_hook *const[]){dm_layout_hooks, dm_twin_object_hooks, dm_push_hooks,
-                                             dm_set_hooks, dm_draw_hooks, NULL},
+                                             dm_set_hooks, dm_condition_hooks, dm_draw_hooks, NULL},
     .object_made = dm_twin_object_made,
     .recording_begun = dm_bindings_recording_begun,
     .secondary_coming = dm_bindings_secondary_coming,

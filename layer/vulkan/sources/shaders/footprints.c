@@ -7,7 +7,7 @@
 struct actions {
     struct dm_addon addon;
     DM_ARRAY(struct dm_noted_action) list;
-    bool runs_twins, has_tickets;
+    bool perturbs, has_tickets;
 };
 
 /* Beside an inspected execution. */
@@ -24,7 +24,7 @@ static void clear_actions(void *addon)
 {
     struct actions *actions = addon;
     actions->list.count = 0;
-    actions->runs_twins = actions->has_tickets = false;
+    actions->perturbs = actions->has_tickets = false;
 }
 
 static void finish_actions(void *addon)
@@ -47,12 +47,12 @@ static void finish_marking(void *addon)
 static const struct dm_addon_type actions_type = {sizeof(struct actions), clear_actions, finish_actions};
 static const struct dm_addon_type marking_type = {sizeof(struct marking), clear_marking, finish_marking};
 
-bool dm_footprints_note(struct dm_recording *recording, struct dm_noted_action action, bool runs_twin)
+bool dm_footprints_note(struct dm_recording *recording, struct dm_noted_action action, bool perturbs)
 {
     struct actions *actions = dm_addon_get(&recording->addons, &actions_type);
     if (!actions)
         return false;
-    actions->runs_twins |= runs_twin;
+    actions->perturbs |= perturbs;
     actions->has_tickets |= action.ticket.slab != NULL;
     return DM_PUSH(&actions->list, action);
 }
@@ -80,7 +80,7 @@ bool dm_footprints_submitted(struct dm_easel *easel, struct dm_execution *execut
 {
     bool has_tickets = false;
     DM_EACH (part, &execution->parts) {
-        execution->is_perturbed |= actions_of(part)->runs_twins;
+        execution->is_perturbed |= actions_of(part)->perturbs;
         has_tickets |= actions_of(part)->has_tickets;
     }
     if (!execution->is_inspected || !has_tickets)

@@ -16,8 +16,11 @@ struct dm_noted_action {
     const char *caveat;      /* As in dm_marked_draw. */
 };
 
-/* A draw that is not noted is taken to have been recorded too early. False when memory ran out. */
-bool dm_footprints_note(struct dm_recording *recording, struct dm_noted_action action, bool runs_twin);
+/*
+ * `perturbs` says that a twin runs in other frames too. A draw that is not noted is taken to have been
+ * recorded too early. False when memory ran out.
+ */
+bool dm_footprints_note(struct dm_recording *recording, struct dm_noted_action action, bool perturbs);
 
 /* False when memory ran out. */
 bool dm_footprints_submitted(struct dm_easel *easel, struct dm_execution *execution);

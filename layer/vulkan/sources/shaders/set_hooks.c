@@ -22,16 +22,6 @@ struct template_info {
 /* Calls the command below that has the hook's own type. */
 #define PASS_ON(bindings, name, hook) ((__typeof__(&(hook)))(bindings)->counting->below.name)
 
-void dm_set_functions_load(struct dm_counting *counting)
-{
-#define LOAD(name) \
-    counting->below.name = (__typeof__(counting->below.name))dm_function_below( \
-        counting->device, &dm_shaders_feature, "vk" #name);
-    DM_SET_FUNCTIONS(LOAD)
-    DM_NOTED_COMMANDS(LOAD)
-#undef LOAD
-}
-
 static uint32_t only(VkPipelineBindPoint point)
 {
     return point <= VK_PIPELINE_BIND_POINT_COMPUTE ? 1U << point : 0;

@@ -39,8 +39,6 @@ struct dm_bind_sets_info {
 
 struct dm_bindings;
 
-void dm_set_functions_load(struct dm_counting *counting);
-
 static inline void dm_sets_clear(struct dm_sets *sets)
 {
     sets->bound = sets->disturbed = sets->unrepeatable = 0;

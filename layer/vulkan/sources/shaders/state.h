@@ -10,30 +10,32 @@
 #include "layer/vulkan/sources/shaders/tallies.h"
 
 /* clang-format off */
-#define DM_SET_FUNCTIONS(X) \
+#define DM_EXTRA_FUNCTIONS(X) \
     X(CreateDescriptorSetLayout) X(DestroyDescriptorSetLayout) X(CreateDescriptorPool) \
     X(DestroyDescriptorPool) X(AllocateDescriptorSets) X(UpdateDescriptorSets) X(CmdBindDescriptorSets) \
-    X(CreateDescriptorUpdateTemplate) X(DestroyDescriptorUpdateTemplate)
+    X(CreateDescriptorUpdateTemplate) X(DestroyDescriptorUpdateTemplate) \
+    X(CmdBeginConditionalRenderingEXT) X(CmdEndConditionalRenderingEXT)
 
-/* Commands that sets.c only takes note of. The oldest headers lack most. */
+/* Commands that are only noted and passed on. The oldest headers lack most. */
 #define DM_NOTED_COMMANDS(X) \
     X(CmdBindDescriptorSets2) X(CmdPushDescriptorSet) X(CmdPushDescriptorSet2) \
     X(CmdPushDescriptorSetWithTemplate) X(CmdPushDescriptorSetWithTemplate2) \
     X(CmdSetDescriptorBufferOffsetsEXT) X(CmdSetDescriptorBufferOffsets2EXT) \
     X(CmdBindDescriptorBufferEmbeddedSamplersEXT) X(CmdBindDescriptorBufferEmbeddedSamplers2EXT) \
-    X(CmdBindSamplerHeapEXT) X(CmdBindResourceHeapEXT) X(CmdPushDataEXT)
+    X(CmdBindSamplerHeapEXT) X(CmdBindResourceHeapEXT) X(CmdPushDataEXT) \
+    X(CmdBeginConditionalRendering2EXT)
 /* clang-format on */
 #define DM_NOTED_FIELD(name) PFN_vkVoidFunction name;
 
-struct dm_set_functions {
-    DM_SET_FUNCTIONS(DM_FUNCTION_FIELD)
+struct dm_extra_functions {
+    DM_EXTRA_FUNCTIONS(DM_FUNCTION_FIELD)
     DM_NOTED_COMMANDS(DM_NOTED_FIELD)
 };
 
 struct dm_counting {
     struct dm_device *device;
     enum dm_spirv_purpose purpose;
-    struct dm_set_functions below; /* Those that the device's tables lack. */
+    struct dm_extra_functions below; /* Those that the device's tables lack. */
     VkShaderStageFlags storing_stages, subgroup_stages;
     /*
      * The one push range of every layout that has room, with the slot's address in its last 8 bytes.
@@ -47,6 +49,9 @@ struct dm_counting {
     struct dm_map written_gaps;
     struct dm_slabs slots, tickets;
     struct dm_easel easel;
+    bool alternates; /* See alternation.h. It then uses these two of the next layer's. */
+    PFN_vkCmdBeginConditionalRenderingEXT begin_condition;
+    PFN_vkCmdEndConditionalRenderingEXT end_condition;
     VkPipeline placeholders[2]; /* By bind point. See placeholder.h. */
     struct dm_buffer mailbox;   /* See mailbox.h. Made under the tallies' lock. */
     struct dm_tally_store tallies;
@@ -59,7 +64,7 @@ enum {
 
 extern struct dm_feature dm_shaders_feature;
 extern const struct dm_hook dm_layout_hooks[], dm_twin_object_hooks[], dm_push_hooks[], dm_set_hooks[],
-    dm_draw_hooks[];
+    dm_condition_hooks[], dm_draw_hooks[];
 
 /* NULL for a device whose shaders cannot be counted. */
 static inline struct dm_counting *dm_counting_of(const struct dm_device *device)

@@ -63,7 +63,8 @@ static void remove_set(struct dm_device *device, struct dm_shared_slab *slab)
 void dm_tickets_init(struct dm_counting *counting)
 {
     counting->tickets = (struct dm_slabs){.device = counting->device,
-                                          .use = DM_BUFFER_ADDRESSED | DM_BUFFER_MAPPED,
+                                          .use = DM_BUFFER_ADDRESSED | DM_BUFFER_MAPPED |
+                                                 (counting->alternates ? DM_BUFFER_PREDICATE : 0),
                                           .equip = add_set,
                                           .unequip = remove_set};
 }
