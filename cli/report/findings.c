@@ -220,8 +220,10 @@ void dm_findings_visit(struct dm_findings *findings, const struct dm_capture_rec
         note(findings, TINY, work, record, fragments_of(findings, in, kept), in[CLIPPED]);
     /* Points and strips have fewer vertices to each primitive, and nothing to gain. */
     bool is_list = !(in[VERTICES] < 2.5 * in[PRIMITIVES]);
-    if (is_whole[REUSE] && is_list && in[VERTICES] >= 3 * FEWEST_PRIMITIVES &&
-        in[VERTICES] < REUSE_LIMIT * in[VERTEX_RUNS] && vertex_share(in) >= LEAST_STAGE_SHARE)
+    /* A draw that shows nothing is better culled than improved. */
+    if (is_whole[REUSE] && is_list && !(is_whole[EMPTY] && in[SAMPLES] == 0) &&
+        in[VERTICES] >= 3 * FEWEST_PRIMITIVES && in[VERTICES] < REUSE_LIMIT * in[VERTEX_RUNS] &&
+        vertex_share(in) >= LEAST_STAGE_SHARE)
         note(findings, REUSE, work, record, in[VERTICES], in[VERTEX_RUNS]);
     bool did_work = record->kind == DM_RECORD_DRAW || in[VERTEX_RUNS] > 0 || in[MESH_RUNS] > 0;
     if (is_whole[EMPTY] && did_work && in[SAMPLES] == 0)

@@ -47,7 +47,7 @@ static const char *verdict(const double share[PART_COUNT])
         return share[GPU] > share[CPU] ? "Mostly GPU-bound, with little overlap between the two"
                                        : "Mostly CPU-bound, with little overlap between the two";
     if (share[SLEEP] > share[PRESENT] && share[SLEEP] > share[WAIT] - share[GPU])
-        return "Limited by sleeping, as with a frame limiter, or by another thread";
+        return "Limited by sleeping, as with a frame limiter, or by other threads or processes";
     return share[PRESENT] > share[WAIT] ? "Limited by presentation, as with vertical sync"
                                         : "Limited by waiting";
 }
