@@ -23,7 +23,8 @@ class ListTest(Test):
     def test_a_table_needs_no_driver(self):
         defined = json.loads((SOURCE / "json/tables/portable.json").read_text())["counters"]
         lines = self.drawmeter("list", "--table", "portable", VK_ICD_FILENAMES="/none").stdout.splitlines()
-        self.assertEqual([line.split()[0] for line in lines], [c["id"] for c in defined])
+        listed = [c["id"] for c in defined if "hidden" not in c.get("flags", [])]
+        self.assertEqual([line.split()[0] for line in lines], listed)
 
     def test_errors_name_their_cause(self):
         for arguments, cause in [
