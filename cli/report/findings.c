@@ -19,7 +19,7 @@ static const double REUSE_LIMIT = 1.5;
 /* A stage with less of a draw's work cannot explain its time. */
 static const double LEAST_STAGE_SHARE = 0.25;
 /* Of the GPU's time. */
-static const double LEAST_SHARE = 0.01;
+static const double LEAST_SHARE = 0.005;
 
 enum input {
     VERTICES,

@@ -268,11 +268,14 @@ static void rank_draws(struct dm_report *report)
     if (has_commands)
         add_ranking(report, profile->total->time > 0 ? &timed : &untimed, &profile->work, NAN);
 
-    for (uint32_t i = 0; profile->total->time > 0 && i < DM_MIN(profile->work.all.count, DM_LEAD_LIMIT);
+    uint32_t suggested = 0;
+    for (uint32_t i = 0; profile->total->time > 0 && i < profile->work.all.count && suggested < DM_LEAD_LIMIT;
          i++) {
         const struct dm_work *work = profile->work.all.items[i];
-        if (work->key.kind >= DM_RECORD_FRAME)
+        /* Where there are stutters, one long execution is among them already. */
+        if (work->key.kind >= DM_RECORD_FRAME || (profile->stutters.all.count && dm_work_has_outlier(work)))
             continue;
+        suggested++;
         char *name = dm_work_describe(profile, &work->key);
         dm_report_suggest(report, report->gpu_share * work->time / profile->total->time,
                           dm_work_link(profile, &work->key),

@@ -113,6 +113,7 @@ class Text(Reporting):
             ([draw("Soup", MS, **soup), mesh], True),
             # The mesh shows that 3,000 runs of this vertex shader take under 1 ms.
             ([draw("Soup", 20 * MS, **soup), mesh], False),
+            ([draw("Soup", fragments=0, **soup)], False),
             ([draw("Soup", 1000, **soup), draw("Sky")], False),
         ]:
             self.assertEqual("Finding: poor vertex reuse" in self.report([frame] * 3), is_found, frame)
