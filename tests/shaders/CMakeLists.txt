@@ -14,6 +14,7 @@ foreach(name shader_counts shader_limits shader_pipelines shader_sets footprints
     drawmeter_test_on_driver(${name} lavapipe_current "${current_lavapipe}" ${current_stack})
 endforeach()
 
+target_sources(test_footprints PRIVATE boxes.c)
 target_link_libraries(test_footprints PRIVATE test_captured)
 if(EXISTS "${DRAWMETER_LAVAPIPE}")
     drawmeter_add_test(lavapipe.footprints.full COMMAND test_footprints full
