@@ -33,6 +33,18 @@ static inline uint8_t dm_take_byte(struct dm_cursor *cursor)
 static inline uint64_t dm_take_varint(struct dm_cursor *cursor)
 {
     uint64_t number = 0;
+    /* Far from the end, no byte needs its own check. */
+    if (__builtin_expect(cursor->end - cursor->at >= DM_VARINT_LIMIT, 1)) {
+        const uint8_t *at = cursor->at;
+#pragma GCC unroll 10
+        for (unsigned shift = 0; shift < 64; shift += 7) {
+            number |= (uint64_t)(*at & 0x7f) << shift;
+            if (*at++ < 0x80)
+                break;
+        }
+        cursor->at = at;
+        return number;
+    }
     for (unsigned shift = 0; shift < 64; shift += 7) {
         uint8_t byte = dm_take_byte(cursor);
         number |= (uint64_t)(byte & 0x7f) << shift;

@@ -7,7 +7,8 @@
 #include "capture_file/format.h"
 #include "tests/fuzz/commands.h"
 
-extern const struct dm_command dm_diff_command, dm_export_command, dm_report_command, dm_top_command;
+extern const struct dm_command dm_diff_command, dm_export_command, dm_report_command, dm_show_command,
+    dm_top_command;
 
 enum use {
     CSV,
@@ -15,6 +16,8 @@ enum use {
     TRACE,
     REPORT,
     PAGE,
+    REPORT_AS_JSON,
+    SHOW,
     TOP,
     DIFF_WITH_ITSELF,
     DIFF_WITH_ITS_START,
@@ -50,13 +53,17 @@ static void check_csv(const char *text)
     PROMISE(!is_quoted && !commas);
 }
 
+static void check_json(const char *text)
+{
+    json_t *object = json_loads(text, JSON_DECODE_INT_AS_REAL, NULL);
+    PROMISE(json_is_object(object));
+    json_decref(object);
+}
+
 static void check_json_lines(char *text)
 {
-    for (const char *line; (line = strtok_r(text, "\n", &text));) {
-        json_t *row = json_loads(line, JSON_DECODE_INT_AS_REAL, NULL);
-        PROMISE(json_is_object(row));
-        json_decref(row);
-    }
+    for (const char *line; (line = strtok_r(text, "\n", &text));)
+        check_json(line);
 }
 
 static int run(enum use use, const char *path, const char *start, const char *frames, const char *rows)
@@ -71,6 +78,10 @@ static int run(enum use use, const char *path, const char *start, const char *fr
         return frames ? RUN(dm_report_command, frames, path) : RUN(dm_report_command, path);
     case PAGE:
         return RUN(dm_report_command, "--html", write_memory_file(OUTPUT_FILE, "", 0), path);
+    case REPORT_AS_JSON:
+        return RUN(dm_report_command, "--format", "json", path);
+    case SHOW:
+        return RUN(dm_show_command, path, frames ? "1:1" : "fs=");
     case TOP:
         return RUN(dm_top_command, "--once", path);
     default:
@@ -81,7 +92,8 @@ static int run(enum use use, const char *path, const char *start, const char *fr
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const char *const rows[] = {"records", "frames", "hot-spots"};
+    static const char *const rows[] = {"records", "frames",   "hot-spots", "inspected",
+                                       "events",  "compiler", "sensors",   "gaps"};
     uint8_t *bytes = copy_input(data, size);
     seal(bytes, size);
     size_t place = offsetof(struct dm_capture_header, reserved);
@@ -98,6 +110,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         check_csv(output);
     else if (use == JSON_LINES)
         check_json_lines(output);
+    else if (use == REPORT_AS_JSON && status == DM_EXIT_OK)
+        check_json(output);
     else if (use != TRACE)
         PROMISE(is_safe_to_show(output, size));
     free(output);

@@ -14,6 +14,7 @@ import i915_recordings as i915
 from capture_files import COUNT, NANOSECONDS, STORED, Capture
 from harness import BUILD, SOURCE
 from report_scenes import HOSTILE, MS, draw, scene
+from test_show import inspected_scene
 
 OA_SAMPLE = SOURCE / "tests/oa_tables/sample/oa-sample.xml"
 
@@ -93,13 +94,15 @@ def captures(scratch):
     ]
     files = [
         STORED.read_bytes(),
+        STORED.with_name("version-2.dmc").read_bytes(),
+        inspected_scene().save(scratch / "inspected").read_bytes(),
         scene(scratch / "troubled", [troubled] * 3).read_bytes(),
         scene(scratch / "names", [[draw(name, pipeline=name) for name in HOSTILE]]).read_bytes(),
         scene(scratch / "hitch", [[draw("a", MS * (30 if n == 8 else 1))] for n in range(12)]).read_bytes(),
         shaded_capture().save(scratch / "shaded").read_bytes(),
     ]
     for content in files:
-        for choice in [*range(18), 19, 22, 23]:
+        for choice in [*range(20), *range(20, 80, 10), *range(21, 80, 10)]:
             yield content[:12] + bytes([choice]) + content[13:]
 
 
