@@ -81,7 +81,7 @@ static int run(enum use use, const char *path, const char *start, const char *fr
     case REPORT_AS_JSON:
         return RUN(dm_report_command, "--format", "json", path);
     case SHOW:
-        return RUN(dm_show_command, path, frames ? "1:1" : "fs=");
+        return RUN(dm_show_command, path, frames ? "2:1" : "fs=0123");
     case TOP:
         return RUN(dm_top_command, "--once", path);
     default:
