@@ -43,6 +43,15 @@ endfunction()
 test_on_anv(anv_25 ${DRAWMETER_BACKPORTED_ANV} snapshot "scripts/fetch_anv has not unpacked ANV from backports")
 test_on_anv(anv_22 ${DRAWMETER_ANV} stream "ANV is not installed")
 
+# From scripts/fetch_current_anv. It needs its own C library, and so its own dynamic loader.
+set(current ${cache}/drawmeter/anv-current)
+if(EXISTS ${current}/icd.json AND NOT DRAWMETER_SANITIZE)
+    drawmeter_add_test(oa.anv_current
+        COMMAND ${current}/ld-linux-x86-64.so.2 --library-path ${current} $<TARGET_FILE:test_oa_anv> snapshot
+        ENVIRONMENT ${imports} VK_ICD_FILENAMES=${current}/icd.json MESA_SHADER_CACHE_DISABLE=true)
+    set_tests_properties(oa.anv_current PROPERTIES FIXTURES_REQUIRED oa_imports)
+endif()
+
 drawmeter_add_test(oa.commands COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/test_commands.py
     ENVIRONMENT DM_TEST_BUILD=${PROJECT_BINARY_DIR} DM_TEST_SHARED=${DRAWMETER_TEST_SHARED}
         DM_TEST_SANITIZED=${DRAWMETER_SANITIZE} DM_TEST_ANV=${DRAWMETER_BACKPORTED_ANV}

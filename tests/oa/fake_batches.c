@@ -63,7 +63,9 @@ static void execute_mi(const uint32_t *command)
 
 static void fill(void)
 {
-    uint64_t tables = context.binding_tables ? context.binding_tables : context.surfaces;
+    /* On Meteor Lake, Mesa 26.2 names no pool before a fill. Its tables lie at 3 GiB. */
+    uint64_t unnamed = machine.pci_id == FAKE_METEOR_LAKE ? UINT64_C(3) << 30 : context.surfaces;
+    uint64_t tables = context.binding_tables ? context.binding_tables : unnamed;
     const uint32_t *surface = at(context.surfaces + *at(tables + context.binding_table));
     uint32_t value = *at(context.flat_inputs + 16), *target = at(address_in(surface + 8, 1));
     for (uint32_t i = 0; i < ((surface[3] & 0x3ffff) + 1) / 4; i++)

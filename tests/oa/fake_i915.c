@@ -178,6 +178,8 @@ static int serve_anv(unsigned number, void *argument)
     case _IOC_NR(DRM_IOCTL_I915_GEM_VM_CREATE):
         ((struct drm_i915_gem_vm_control *)argument)->vm_id = ++names;
         break;
+    case _IOC_NR(DRM_IOCTL_PRIME_HANDLE_TO_FD):
+        return -ENOSYS;
     case _IOC_NR(DRM_IOCTL_GET_CAP):
         ((struct drm_get_cap *)argument)->value = 1;
         break;
