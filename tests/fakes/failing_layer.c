@@ -87,6 +87,7 @@ static VkResult created(VkResult result, uint32_t count)
 #define X(Type) CREATOR(Create##Type, Vk##Type##CreateInfo, Type) DESTROYER(Destroy##Type, Type)
 PLAIN_TYPES(X)
 #undef X
+CREATOR(CreateRenderPass2, VkRenderPassCreateInfo2, RenderPass)
 CREATOR(AllocateMemory, VkMemoryAllocateInfo, DeviceMemory)
 DESTROYER(FreeMemory, DeviceMemory)
 PIPELINE_CREATOR(CreateGraphicsPipelines, VkGraphicsPipelineCreateInfo)
@@ -196,7 +197,7 @@ static const struct dm_hook hooks[] = {
     PLAIN_TYPES(FAKE_LIFE) OTHER_CALLS(FAKE) FAKE_LIFE(Device)
     FAKE(AllocateMemory) FAKE(FreeMemory) FAKE(MapMemory) FAKE(AllocateCommandBuffers) FAKE(EndCommandBuffer)
     FAKE(CreateGraphicsPipelines) FAKE(CreateComputePipelines) FAKE(DestroyPipeline)
-    FAKE(EnumerateDeviceExtensionProperties)
+    FAKE(CreateRenderPass2) FAKE(EnumerateDeviceExtensionProperties)
     DM_HOOK(GetPhysicalDeviceCalibrateableTimeDomainsEXT, list_time_domains),
     DM_HOOK(EnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR, list_counters),
     DM_HOOK(GetDeviceProcAddr, device_function),

@@ -10,5 +10,16 @@ foreach(name inspect_pictures inspect_reuse inspect_state)
     drawmeter_test_on_driver(${name} lavapipe_current "${current_lavapipe}" ${current_stack})
 endforeach()
 
+add_executable(test_inspect_extensions test_inspect_extensions.c)
+drawmeter_add_shaders(test_inspect_extensions spirv1.4 glsl/paint.mesh)
+target_link_libraries(test_inspect_extensions PRIVATE test_canvas)
+drawmeter_test_on_driver(inspect_extensions lavapipe_current "${current_lavapipe}" ${current_stack})
+
+add_executable(test_inspect_faults test_inspect_faults.c)
+target_link_libraries(test_inspect_faults PRIVATE test_canvas sweep)
+add_dependencies(test_inspect_faults failing_layer relinked_layer)
+drawmeter_add_test(lavapipe.faults.inspect COMMAND test_inspect_faults
+    ENVIRONMENT VK_ICD_FILENAMES=${DRAWMETER_LAVAPIPE} DM_TEST_FAULT_STEP=29)
+
 add_executable(bench_inspect bench_inspect.c)
 target_link_libraries(bench_inspect PRIVATE test_canvas)

@@ -51,12 +51,10 @@ void inspect_start(struct app *app, const char *frames)
     inspect_start_device(app);
 }
 
-void inspect_read(struct app *app)
+void inspect_read_file(void)
 {
-    app_stop(app);
     forget();
     capture_read_file("c.dmc", 0);
-    assert_true(dm_reader_is_finished(captured.reader));
     dm_reader_rewind(captured.reader);
     for (struct dm_entries entries; dm_reader_next(captured.reader, &entries);) {
         for (uint32_t i = 0; i < entries.count; i++) {
@@ -67,6 +65,13 @@ void inspect_read(struct app *app)
                 assert_true(DM_PUSH(&inspected.properties, *(const struct dm_capture_property *)entry));
         }
     }
+}
+
+void inspect_read(struct app *app)
+{
+    app_stop(app);
+    inspect_read_file();
+    assert_true(dm_reader_is_finished(captured.reader));
 }
 
 uint32_t count_blobs(enum dm_blob_kind kind)

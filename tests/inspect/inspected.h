@@ -20,6 +20,8 @@ void inspect_start_device(struct app *app);
 void inspect_start(struct app *app, const char *frames);
 /* Stops the application. */
 void inspect_read(struct app *app);
+/* Also takes an unfinished capture. */
+void inspect_read_file(void);
 
 uint32_t count_blobs(enum dm_blob_kind kind);
 const struct dm_capture_blob *picture_of(uint32_t frame, uint32_t pass);

@@ -53,8 +53,6 @@ static void make_unusual(struct recipe *recipe)
 static void static_and_dynamic_state(void **state)
 {
     struct app *app = *state;
-    /* SwiftShader hangs on a draw that discards its primitives inside an occlusion query. */
-    setenv("DRAWMETER_COUNTERS", "gpu.time", 1);
     inspect_start(app, "0");
     struct image color = image_create(app, (struct image){VK_FORMAT_B8G8R8A8_SRGB});
     struct image depth = image_create(app, (struct image){VK_FORMAT_D16_UNORM});

@@ -71,8 +71,7 @@ void dm_pictures_pass_harvested(struct dm_reading *reading, const struct dm_part
     }
     if (read && !read->refusal && write_picture(writer, blob, read))
         return;
-    blob.note = dm_writer_string(writer, !read           ? DM_NOT_NOTED
-                                         : read->refusal ? read->refusal
-                                                         : "memory ran out");
+    const char *lack = dm_notes_of(part->recording) ? "memory ran out" : DM_NOT_NOTED;
+    blob.note = dm_writer_string(writer, read && read->refusal ? read->refusal : lack);
     dm_writer_blob(writer, blob, NULL, 0);
 }
