@@ -10,6 +10,7 @@
     X(DestroyInstance) X(EnumerateDeviceExtensionProperties) X(GetPhysicalDeviceFeatures) \
     X(GetPhysicalDeviceFeatures2) X(GetPhysicalDeviceFeatures2KHR) X(GetPhysicalDeviceProperties) \
     X(GetPhysicalDeviceProperties2) X(GetPhysicalDeviceProperties2KHR) X(GetPhysicalDeviceMemoryProperties) \
+    X(GetPhysicalDeviceImageFormatProperties) X(GetPhysicalDeviceSurfaceCapabilitiesKHR) \
     X(GetPhysicalDeviceQueueFamilyProperties) X(GetPhysicalDeviceCalibrateableTimeDomainsEXT) \
     X(EnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR) \
     X(GetPhysicalDeviceQueueFamilyPerformanceQueryPassesKHR) X(SetDebugUtilsObjectNameEXT) \

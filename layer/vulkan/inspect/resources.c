@@ -55,13 +55,10 @@ bool dm_surface_covers(const struct dm_surface *written, const struct dm_surface
            (has_layer || pictured->is_volume);
 }
 
-#define INSTANCE_FUNCTION(device, name) \
-    ((PFN_vk##name)(device)->instance->next.GetInstanceProcAddr((device)->instance->handle, "vk" #name))
-
 static bool driver_can_copy(const struct dm_device *device, const VkImageCreateInfo *info)
 {
     VkImageFormatProperties limits;
-    return INSTANCE_FUNCTION(device, GetPhysicalDeviceImageFormatProperties)(
+    return device->instance->next.GetPhysicalDeviceImageFormatProperties(
                device->gpu->handle, info->format, info->imageType, info->tiling,
                info->usage | VK_IMAGE_USAGE_TRANSFER_SRC_BIT, info->flags, &limits) == VK_SUCCESS &&
            limits.sampleCounts & info->samples;
@@ -212,7 +209,7 @@ static const char *swapchain_refusal(const struct dm_device *device, const VkSwa
     bool is_shared = info->presentMode == VK_PRESENT_MODE_SHARED_DEMAND_REFRESH_KHR ||
                      info->presentMode == VK_PRESENT_MODE_SHARED_CONTINUOUS_REFRESH_KHR;
     bool can_copy = !is_shared &&
-                    INSTANCE_FUNCTION(device, GetPhysicalDeviceSurfaceCapabilitiesKHR)(
+                    device->instance->next.GetPhysicalDeviceSurfaceCapabilitiesKHR(
                         device->gpu->handle, info->surface, &capabilities) == VK_SUCCESS &&
                     capabilities.supportedUsageFlags & VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
     return can_copy ? NULL : "the window's images cannot be copied from";
