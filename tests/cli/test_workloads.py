@@ -151,6 +151,10 @@ class WorkloadTest(Test):
         self.assertTrue(last == window)
         self.assertFalse(earlier == window)
 
+    def test_other_frames_of_vkcube_stay_clean(self):
+        draws = self.draws(self.compare("vkcube", "--c", "9", per=())["inspection"])
+        self.assertEqual([draw["status"] for draw in draws], [8] * 6 + [0] * 3)
+
     def test_vkcube_with_shader_counters(self):
         draws = self.draws(self.compare("vkcube", "--c", "5", image=True, DRAWMETER_SHADERS="1")["draw"])
         self.assertEqual([draw["fs.texture_ops"] > 0 for draw in draws], [True] * 5)
