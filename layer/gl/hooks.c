@@ -50,7 +50,7 @@
 
 #define DM_GL_SWAPS(result, name, parameters, arguments) \
     HOOK(result, name, parameters, arguments, false, \
-         __attribute__((cleanup(dm_gl_after_swap))) struct dm_gl_swap swap = \
+         __attribute__((cleanup(dm_gl_after_swap), unused)) struct dm_gl_swap swap = \
              dm_gl_before_swap((uintptr_t)drawable); \
          return real arguments;)
 

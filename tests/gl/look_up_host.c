@@ -19,7 +19,7 @@ int main(int argc, char **argv)
            dlsym(RTLD_DEFAULT, "glClear") || dlsym(dlopen(NULL, RTLD_LAZY), "eglGetProcAddress"));
     void *library = NULL;
     for (int i = 1; i < argc; i++) {
-        if (!strcmp(argv[i], "close")) {
+        if (library && !strcmp(argv[i], "close")) {
             dlclose(library);
             (void)mmap(NULL, 5 << 12, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
             const char *name = strchr(argv[i - 1], ':') + 1;

@@ -27,5 +27,6 @@ static int play(void)
 
 int main(void)
 {
-    return play() || play();
+    int status = play();
+    return status ? status : play();
 }

@@ -80,10 +80,10 @@ static bool join_session(struct dm_gl_context *context, struct dm_error *error)
 
 struct dm_gl_capture *dm_gl_capture_of(struct dm_gl_context *context)
 {
-    if (context && !context->capture && dm_gl_capture_is_wanted() &&
+    if (!context->capture && dm_gl_capture_is_wanted() &&
         !(context->capture = calloc(1, sizeof(*context->capture))))
         dm_session_spoil(session);
-    return context && !is_off ? context->capture : NULL;
+    return is_off ? NULL : context->capture;
 }
 
 struct dm_gl_capture *dm_gl_capture_started(struct dm_gl_context *context)

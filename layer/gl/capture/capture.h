@@ -45,7 +45,7 @@ struct dm_gl_event dm_gl_event_begin(struct dm_gl_event event);
 void dm_gl_event_end(const struct dm_gl_event *event);
 /* Times the rest of the block. */
 #define DM_GL_EVENT(command, class, ...) \
-    __attribute__((cleanup(dm_gl_event_end))) const struct dm_gl_event event = \
+    __attribute__((cleanup(dm_gl_event_end), unused)) const struct dm_gl_event event = \
         dm_gl_event_begin((struct dm_gl_event){.kind = DM_EVENT_##class, .name = command, __VA_ARGS__})
 GLuint dm_gl_CreateShaderProgramv(glCreateShaderProgramv_function real, GLenum type, GLsizei count,
                                   const GLchar *const *strings);

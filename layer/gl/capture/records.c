@@ -228,7 +228,7 @@ void dm_gl_capture_before(struct dm_gl_context *context, const struct dm_gl_call
         capture->waiting_barriers += !capture->open && class == DM_GL_BARRIER;
         capture->waiting_binds += !capture->open && class == DM_GL_BIND_PROGRAM;
     }
-    if (class >= DM_GL_BARRIER || !dm_gl_capture_started(context))
+    if (!capture || class >= DM_GL_BARRIER || !dm_gl_capture_started(context))
         return;
 
     bool is_in_pass = class != DM_GL_DISPATCH && class != DM_GL_TRANSFER;
@@ -271,7 +271,7 @@ void dm_gl_capture_after(struct dm_gl_context *context, enum dm_gl_class class)
 static void change_label(const char *text, size_t length)
 {
     struct dm_gl_context *context = dm_gl_watched ? dm_gl_context() : NULL;
-    struct dm_gl_capture *capture = dm_gl_capture_of(context);
+    struct dm_gl_capture *capture = context ? dm_gl_capture_of(context) : NULL;
     if (!capture)
         return;
     if (session->per == DM_PER_LABEL)

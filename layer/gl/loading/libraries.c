@@ -18,8 +18,8 @@ enum {
 
 static struct library {
     _Atomic dm_gl_library id; /* Its remainder by LIBRARY_LIMIT is the place here. */
-    uintptr_t begin, end;
     bool is_interposer, is_seen;
+    uintptr_t begin, end;
     dm_function exports[DM_FUNCTION_COUNT];
 } libraries[LIBRARY_LIMIT];
 

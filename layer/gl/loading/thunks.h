@@ -17,7 +17,7 @@ static inline void dm_gl_leave(const bool *was_inside)
 
 /* Until the end of the block. */
 #define DM_GL_ENTER() \
-    __attribute__((cleanup(dm_gl_leave))) const bool was_inside = dm_gl_is_inside; \
+    __attribute__((cleanup(dm_gl_leave), unused)) const bool was_inside = dm_gl_is_inside; \
     dm_gl_is_inside = true
 
 #define DM_GL_HOOKED(result, name, parameters, ...) \
