@@ -120,6 +120,7 @@ static void write_summary(const struct dm_page *page)
     dm_page_write_json(file, ",\"givesTotals\":", json_boolean(profile->gives_totals));
     dm_page_write_json(
         file, ",\"hasHostClock\":", json_boolean(!strcmp(dm_reader_fact(profile->reader, "clock"), "host")));
+    dm_page_write_json(file, ",\"isFinished\":", json_boolean(dm_reader_is_finished(profile->reader)));
     dm_page_write_json(file, ",\"lacksEvents\":", json_boolean(page->lacks_events));
     dm_page_write_json(file, ",\"columns\":", describe_columns(page));
     dm_page_write_json(file, ",\"phases\":", describe_phases(profile));

@@ -424,6 +424,10 @@ class InBrowser(Paging):
         self.click_plot("#chart", 80.5 / 120, 50)
         self.assertIn("because a second context stayed current", self.browser.text("#frame-notes"))
         self.assertTrue(self.is_in_view("#key-partial"))
+        self.assertEqual(self.browser.texts("#about .warning"), [])
+        killed = scene(None, [GAME] * 5).save(self.directory / "killed.dmc", finished=False)
+        self.browser.open(self.write_page(killed))
+        self.assertIn("unfinished", self.browser.text("#about .warning"))
 
     def test_dragging_or_a_phase_chooses_frames(self):
         self.open_scene(phased_scene)

@@ -96,6 +96,7 @@
  * @property {[number, number]} analysed
  * @property {boolean} givesTotals
  * @property {boolean} hasHostClock
+ * @property {boolean} isFinished
  * @property {boolean} lacksEvents
  * @property {[number, number, number, number, number][]} frames
  * @property {Phase[]} phases

@@ -76,6 +76,7 @@ export function showSections() {
   document.title = `${program} - Drawmeter`;
   byId("program").textContent = program;
   showLines(byId("about"), 0);
+  if (!summary.isFinished) element(byId("about"), "p", "The capture is unfinished or damaged, so its end is missing.", "warning");
   summary.sections.forEach(({ id, title }, number) => {
     if (!number) return;
     const isSummary = id === "summary";
