@@ -7,9 +7,9 @@ demo_packages=(mesa-vulkan-drivers)
 packaging_packages=(dpkg-dev file)
 lint_packages=(clang-format clang-tidy eslint git mypy node-typescript python3 shellcheck)
 quick_test_packages=(libcmocka-dev python3 vulkan-validationlayers mesa-vulkan-drivers libegl-mesa0 libgl1-mesa-dri
-    libepoxy-dev libsdl2-dev libx11-dev libxcb1-dev librenderdoc-dev spirv-tools protobuf-compiler)
+    libgles2 libopengl0 libepoxy-dev libsdl2-dev libx11-dev libxcb1-dev librenderdoc-dev spirv-tools protobuf-compiler)
 test_packages=(
-    "${quick_test_packages[@]}" libgles2 glmark2-x11 glmark2-es2-x11 apitrace apitrace-tracers
+    "${quick_test_packages[@]}" glmark2-x11 glmark2-es2-x11 apitrace apitrace-tracers
     chromium-common # SwiftShader
     chromium fonts-dejavu-core intel-gpu-tools linux-perf vkd3d-demos ffmpeg
     renderdoccmd python3-renderdoc vulkan-tools xvfb xauth iproute2

@@ -22,6 +22,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     uint32_t choices = count > 2 ? module.items[2] : 0;
     struct dm_spirv_options options = {
         .push_offset = choices & 1 ? 8 : 128,
+        .purpose = (choices >> 4 & 3) % (DM_SPIRV_FOOTPRINTS + 1),
+        .uses_set = choices & 64,
+        .set = 7,
         .subgroups = choices & 2,
         .early_tests = choices & 4,
         .place_tallies = choices & 8 ? place_anywhere : NULL,
