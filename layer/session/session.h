@@ -48,9 +48,9 @@ struct dm_session {
     /* Optional: writes its last records, without `lock`. Frames then wait for dm_session_write_frames. */
     void (*flush_frame)(struct dm_session *session, uint32_t frame);
 
-    enum dm_granularity per;
     DM_ARRAY(const struct dm_counter *) columns;
     struct dm_frame_list chosen_frames;
+    enum dm_granularity per;
     enum dm_inspecting inspecting;
     struct dm_frame_list inspected_frames;
     const char *trigger; /* Or NULL. */
@@ -62,15 +62,15 @@ struct dm_session {
     _Atomic bool frame_is_chosen, frame_is_inspected;
     _Atomic bool inspects_soon;  /* A frame within the lead is inspected. */
     _Atomic bool inspects_later; /* This frame or a later one may be. */
-    _Atomic uint32_t first_unwritten_frame;
     _Atomic bool is_spoiled;
+    _Atomic uint32_t first_unwritten_frame;
     _Atomic uint64_t submit_time;
 
     struct dm_lock lock;
     struct dm_pending_frame frame;
     uint32_t triggered_frames; /* How many in a row have seen the trigger. */
-    uint64_t trigger_checked_at;
     bool trigger_exists;
+    uint64_t trigger_checked_at;
     DM_ARRAY(struct dm_pending_frame) ended_frames; /* Captured, and waiting for the GPU. */
     uint64_t triggered_inspection;                  /* The frame that the trigger chose, plus 1. */
     DM_ARRAY(struct dm_capture_gap) gaps;           /* Of frames not yet written, and of every frame. */

@@ -10,6 +10,7 @@
 #include "layer/vulkan/capture/identity.h"
 #include "layer/vulkan/capture/marks.h"
 #include "layer/vulkan/capture/records.h"
+#include "layer/vulkan/capture/walk.h"
 #include "layer/vulkan/measure/device_features.h"
 #include "layer/vulkan/submit/scheduler.h"
 
@@ -177,6 +178,6 @@ struct dm_feature dm_capture_feature = {
     .work_submitted = dm_records_submitted,
     .buffer_unmeasured = dm_records_buffer_unmeasured,
     .work_sent = dm_records_sent,
-    .work_harvested = dm_records_harvested,
+    .work_harvested = dm_walk_execution,
     .harvest_ended = dm_boundaries_write_frames,
 };

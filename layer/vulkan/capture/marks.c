@@ -56,6 +56,7 @@ static uint32_t resting_needs(const struct dm_marker *marker)
 static DM_ALWAYS_INLINE void cut(struct dm_marker *marker, bool wants_time, uint32_t next_needs,
                                  struct dm_mark mark)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it takes a null count for a null buffer. */
     bool is_timed = wants_time && marker->needs & DM_INPUT(DM_IN_TIME) && !marker->buffer->is_barred;
     mark.has_work = marker->piece_has_work;
     marker->piece_has_work = false;

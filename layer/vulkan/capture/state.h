@@ -1,6 +1,6 @@
 /*
  * Capture on one device. Each command buffer is cut into pieces (marks.h), which the harvest joins into
- * records in the order in which they ran (records.h), frame by frame (boundaries.h).
+ * records in the order in which they ran (walk.h), frame by frame (boundaries.h).
  */
 #pragma once
 

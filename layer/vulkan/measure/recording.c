@@ -76,7 +76,8 @@ void dm_recording_release(struct dm_recording *recording)
     DM_RECYCLE(&recording->segments);
     DM_RECYCLE(&recording->children);
     recording->words = recording->host_read_channels = 0;
-    recording->has_multiview = recording->is_contended = recording->is_simultaneous = false;
+    recording->has_multiview = recording->is_simultaneous = false;
+    recording->is_contended = false;
     dm_addons_clear(&recording->addons);
 
     dm_lock(&device->spares_lock, DM_LOCK_SPARES);

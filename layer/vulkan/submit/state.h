@@ -21,6 +21,7 @@ struct dm_schedule {
     struct dm_device *device;
     struct dm_measure *measure;
     DM_ARRAY(struct dm_lane) lanes; /* In the order of the device's queues. */
+    bool serves_queries;            /* The application may have performance queries of its own. */
 
     /* Features set these when they start. */
     DM_ARRAY(VkStructureType) withheld; /* Structures of a batch that the driver must not see. */

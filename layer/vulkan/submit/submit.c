@@ -250,6 +250,34 @@ static void reset_ahead(const struct submit *submit)
     dm_scheduler_submitted(submit->schedule, submission, is_sent, is_sent);
 }
 
+static bool has_query(const struct dm_recording *recording)
+{
+    bool found = false;
+    DM_EACH (range, &recording->ranges)
+        found |= range->owner != NULL;
+    DM_EACH (child, &recording->children)
+        found |= has_query(child->recording);
+    return found;
+}
+
+/* The application's own performance queries would never become available, so it gets the error instead. */
+static bool may_go_unmeasured(const struct submit *submit, const struct dm_batches *batches)
+{
+    if (!submit->is_out_of_reach)
+        return !submit->schedule->serves_queries;
+    for (uint32_t i = 0; i < batches->count; i++) {
+        struct dm_batch batch = dm_batch_at(batches, i);
+        for (uint32_t j = 0; j < dm_batch_size(batch); j++) {
+            if (recording_at(batch, j) && has_query(recording_at(batch, j))) {
+                dm_warn("cannot run performance queries: a batch's VkDeviceGroupSubmitInfo lies behind an "
+                        "unknown structure");
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 static VkResult send_unmeasured(struct submit *submit, struct dm_batches originals, VkFence fence)
 {
     struct dm_device *device = submit->device;
@@ -332,8 +360,7 @@ static VkResult submit_batches(VkQueue handle, struct dm_batches batches, VkFenc
     dm_lock(&submit.lane->lock, DM_LOCK_QUEUE);
     harvest_earlier(&submit);
     VkResult result = prepare(&submit);
-    /* Only a program that asked for counters itself is told that memory ran out for them. */
-    bool goes_unmeasured = result != VK_SUCCESS && (device->session || submit.is_out_of_reach);
+    bool goes_unmeasured = result != VK_SUCCESS && may_go_unmeasured(&submit, &batches);
     for (uint32_t group = 0; result == VK_SUCCESS && group < submit.group_count; group++)
         result = launch(&submit, group, group + 1 == submit.group_count ? fence : VK_NULL_HANDLE);
     for (uint32_t group = 0; submit.submissions && group < submit.group_count; group++)
@@ -360,6 +387,8 @@ static enum dm_start start(struct dm_device *device, const struct dm_device_requ
     struct dm_schedule *schedule = dm_schedule_of(device);
     schedule->device = device;
     schedule->measure = dm_measure_of(device);
+    schedule->serves_queries =
+        dm_enables_extension(request->original, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME);
     DM_EACH (queue, &device->queues) {
         if (!DM_PUSH(&schedule->lanes, (struct dm_lane){.queue = queue}))
             return DM_START_OUT_OF_MEMORY;
