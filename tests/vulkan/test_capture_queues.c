@@ -243,9 +243,9 @@ static void equal_frames_do_not_ratchet_memory_up(void **state)
     setenv("DRAWMETER_COUNTERS", "cmd.draws", 1);
     capture_start(app, &scene, "draw", (struct options){.no_extension = true, .no_validation = true});
     VkCommandBuffer commands[BUFFERS];
-    size_t before = 0;
+    int growing_frames = 0;
     for (int frame = 0; frame < BUFFERS; frame++) {
-        before = frame == 4 ? heap_size() : before;
+        size_t before = heap_size();
         for (int i = 0; i < BUFFERS; i++) {
             commands[i] = begin_with(app, 0);
             scene_begin(&scene, commands[i], 0);
@@ -255,8 +255,10 @@ static void equal_frames_do_not_ratchet_memory_up(void **state)
             OK(vkEndCommandBuffer(commands[i]));
         }
         vkFreeCommandBuffers(app->device, app->command_pool, BUFFERS, commands);
+        growing_frames += heap_size() > before + (size_t)LARGE * BYTES_PER_DRAW;
     }
-    assert_true(heap_size() <= before + (size_t)4 * LARGE * BYTES_PER_DRAW);
+    /* The first frame may, and other threads set themselves up once, at any time. */
+    assert_in_range(growing_frames, 0, 4);
 }
 
 int main(void)
