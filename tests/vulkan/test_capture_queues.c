@@ -122,7 +122,7 @@ static void memory_is_flat_over_a_long_run(void **state)
     capture_start(app, &scene, "draw",
                   (struct options){.no_extension = true, .test_sources = true, .no_validation = true});
     VkCommandBuffer commands = commands_allocate(app, app->command_pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
-    long before = faults.allocations;
+    long before = faults.allocations, growing_stretches = 0;
     for (int frame = 0; frame < 5000; frame++) {
         char label[32];
         snprintf(label, sizeof(label), "frame %d", frame);
@@ -134,8 +134,13 @@ static void memory_is_flat_over_a_long_run(void **state)
         OK(vkEndCommandBuffer(commands));
         end_frame(app, 1, &commands);
         OK(vkDeviceWaitIdle(app->device));
+        if (frame % 100 == 99) {
+            growing_stretches += faults.allocations > before;
+            before = faults.allocations;
+        }
     }
-    assert_in_range(faults.allocations - before, 0, 1000);
+    /* A leak shows in all 50. The spares grow only when the harvest falls further behind than ever before. */
+    assert_in_range(growing_stretches, 0, 20);
     capture_read(app);
     assert_int_equal(column_sum("cs.invocations"), 5000);
     assert_string_equal(text(captured.rows.items[4999].record.label), "frame 4999");
