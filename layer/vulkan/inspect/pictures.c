@@ -45,7 +45,8 @@ static bool write_picture(struct dm_writer *writer, struct dm_capture_blob blob,
     blob.scale = read->staging.scale;
     struct dm_texel_rows rows = {dm_staging_bytes(&read->staging), blob.width,
                                  dm_blob_span(&blob, blob.height), blob.scale};
-    uint32_t *pixels = calloc((size_t)dm_blob_span(&blob, blob.width) * rows.count, sizeof(*pixels));
+    size_t count = (size_t)dm_blob_span(&blob, blob.width) * rows.count;
+    uint32_t *pixels = count ? calloc(count, sizeof(*pixels)) : NULL;
     if (!pixels)
         return false;
     blob.note =
