@@ -23,12 +23,12 @@ struct image {
     VkExtent2D size;
     VkSampleCountFlagBits samples;
     uint32_t mips, layers;
-    VkImageUsageFlags usage; /* Beyond being an attachment. */
+    VkImageUsageFlags usage;    /* Beyond being an attachment. */
+    VkImageAspectFlags aspects; /* Follows from the format. */
     VkDeviceMemory memory;
 
     VkImage handle;
     VkImageView view;
-    VkImageAspectFlags aspects;
 };
 
 enum shader {
