@@ -25,6 +25,9 @@ static void desktop_gl_counts_what_vulkan_does(void **state)
         assert_int_equal(gl_count(query, "color.bytes_written_estimate"), 4 * 10 * GL_SIZE);
         assert_int_equal(gl_count(query, "cmd.draws"), 1);
         assert_near(gl_ratio(query, "fs.overdraw"), 10.0 / GL_SIZE, 0);
+        assert_near(gl_ratio(query, "fs.per_primitive"), 10.0 * GL_SIZE / 2, 0);
+        assert_int_equal(gl_count(query, "clip.culled_estimate"), 0);
+        assert_int_equal(gl_count(query, "depth.rejected_estimate"), 0);
         assert_true(gl_count(query, "gpu.time") > 0);
         gl_stop(&app);
     }
