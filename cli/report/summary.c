@@ -35,8 +35,9 @@ static void say_rates(struct dm_report *report)
     struct dm_spread spread = dm_frame_times_spread(frames);
     if (report->profile.gives_totals || spread.mean.value <= 0)
         return;
-    dm_line(report->document, "%.1f frames a second, with 1%% lows of %.1f.", 1e9 / spread.mean.value,
-            1e9 / spread.slowest_percent);
+    double mean = 1e9 / spread.mean.value, low = 1e9 / spread.slowest_percent;
+    dm_line(report->document, "%.*f frames a second, with 1%% lows of %.*f.", mean < 1 ? 3 : 1, mean,
+            low < 1 ? 3 : 1, low);
     dm_link_line(report->document, dm_section_link("frame-time"));
 }
 
