@@ -1,5 +1,7 @@
 #include "layer/vulkan/capture/boundaries.h"
 
+#include <fnmatch.h>
+
 #include "base/thread.h"
 #include "layer/vulkan/capture/gaps.h"
 #include "layer/vulkan/capture/marks.h"
@@ -61,12 +63,33 @@ static bool ends_frame(const void *chain)
     return boundary && boundary->flags & DM_FRAME_BOUNDARY_FRAME_END_BIT;
 }
 
-/* Many headless programs enable the swapchain extension. Only a surface shows that one means to present. */
-static bool submits_end_frames(const struct dm_capture *capture)
+void dm_boundaries_note_instance(struct dm_instance *instance)
 {
+    const VkInstanceCreateInfo *info = instance->request;
+    for (uint32_t i = 0; i < info->enabledExtensionCount; i++)
+        instance->may_make_surface |= !fnmatch("VK_*_*_surface", info->ppEnabledExtensionNames[i], 0);
+}
+
+/*
+ * Many headless programs enable the swapchain extension. Only a surface shows that one means to present, and
+ * a program that may yet make one often uploads first.
+ */
+static bool submit_ends_frame(const struct dm_capture *capture, bool runs_shaders)
+{
+    const struct dm_instance *instance = capture->device->instance;
     return capture->frame_source == DM_FRAMES_FROM_SUBMITS ||
            (capture->frame_source == DM_FRAMES_UNDECIDED && !capture->enables_boundaries &&
-            !capture->device->instance->has_made_surface);
+            !instance->has_made_surface && (runs_shaders || !instance->may_make_surface));
+}
+
+static bool draws_or_dispatches(struct dm_batch batch)
+{
+    for (uint32_t i = 0; i < dm_batch_size(batch); i++) {
+        const struct dm_command_buffer *buffer = dm_command_buffer_of(dm_batch_command_buffer(batch, i));
+        if (buffer->counts[DM_COUNT_DRAWS] || buffer->counts[DM_COUNT_DISPATCHES] || buffer->has_opaque_work)
+            return true;
+    }
+    return false;
 }
 
 static void note_uncaptured(const struct dm_capture *capture, struct dm_batch batch)
@@ -91,10 +114,11 @@ static VkResult submit_in_frame(struct dm_capture *capture, VkQueue queue, const
     if (result != VK_SUCCESS)
         return result;
     capture->session.submit_time += dm_now() - began;
-    bool has_work = false,
+    bool has_work = false, runs_shaders = false,
          is_boundary = end > first && ends_frame(*dm_batch_chain(dm_batch_at(batches, end - 1)));
     for (uint32_t i = first; i < end; i++) {
         has_work |= dm_batch_size(dm_batch_at(batches, i)) > 0;
+        runs_shaders = runs_shaders || draws_or_dispatches(dm_batch_at(batches, i));
         note_uncaptured(capture, dm_batch_at(batches, i));
     }
     dm_lock(&capture->session.lock, DM_LOCK_SESSION);
@@ -105,7 +129,7 @@ static VkResult submit_in_frame(struct dm_capture *capture, VkQueue queue, const
         set_source(capture, DM_FRAMES_FROM_BOUNDARIES);
     else if (capture->session.frame.stored.submits >= SUBMITS_BEFORE_DECIDING)
         set_source(capture, DM_FRAMES_FROM_SUBMITS);
-    end_frame_and_unlock(capture, is_boundary || (has_work && submits_end_frames(capture)));
+    end_frame_and_unlock(capture, is_boundary || (has_work && submit_ends_frame(capture, runs_shaders)));
     return VK_SUCCESS;
 }
 

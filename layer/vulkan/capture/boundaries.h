@@ -5,6 +5,7 @@
 
 extern const struct dm_hook dm_boundary_hooks[], dm_surface_hooks[];
 
+void dm_boundaries_note_instance(struct dm_instance *instance);
 void dm_boundaries_start(struct dm_capture *capture, const VkDeviceCreateInfo *info);
 /* These two write frames, which takes the results lock or a device that nothing else uses. */
 void dm_boundaries_write_frames(struct dm_device *device);

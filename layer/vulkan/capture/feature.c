@@ -28,6 +28,7 @@ static bool joins(struct dm_instance *instance)
     if (!dm_capture_is_set(&instance->settings) || serves_captured_gl)
         return false;
     dm_capture_visit(dm_setting_text(&instance->settings, DM_SETTING_CAPTURE));
+    dm_boundaries_note_instance(instance);
     dm_instance_need(instance, VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME);
     return true;
 }

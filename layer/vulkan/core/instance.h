@@ -15,6 +15,7 @@ struct dm_instance {
     struct dm_settings settings;
     struct dm_feature_set features;
     struct dm_map gpus, devices;
+    bool may_make_surface;         /* It enables the extension of some window system. */
     _Atomic bool has_made_surface; /* Noted under capture. */
 };
 
