@@ -120,16 +120,25 @@ static void measure_with_own_query(void)
     assert_int_equal(result, 2 * QUADS);
 }
 
-static void report_faults(void)
+static void report_faults(int status, void *unused)
 {
-    memcpy(faults_at_exit, &faults, sizeof(faults));
+    if (faults_at_exit)
+        memcpy(faults_at_exit, &faults, sizeof(faults));
 }
+
+static void plan_report(void)
+{
+    on_exit(report_faults, NULL);
+}
+
+/* So early that it runs after the library's destructors. Until then, what its writer holds depends on timing.
+ */
+__attribute__((section(".preinit_array"), used)) static void (*const before_main)(void) = plan_report;
 
 static void run_program(void)
 {
     static void (*const frames[FRAMES])(void) = {measure_with_intel, measure_with_amd,
                                                  measure_with_own_query};
-    atexit(report_faults);
     struct gl_app app = gl_start(CORE);
     for (int frame = 0; frame < FRAMES; frame++) {
         frames[frame]();
@@ -172,6 +181,7 @@ static bool run(void *argument)
     assert_int_equal(status, 0);
     memcpy(&faults, faults_at_exit, sizeof(faults));
     munmap(faults_at_exit, sizeof(faults));
+    faults_at_exit = NULL;
     return capture_read_remains(0) && check_frames();
 }
 
