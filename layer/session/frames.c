@@ -66,10 +66,11 @@ static void write_frames(struct dm_session *session, bool even_unfinished)
         }
         struct dm_pending_frame *frame = &session->ended_frames.items[written];
         if (frame->unfinished)
-            dm_gaps_add(session, frame, (struct dm_gap){.reason = "it had not finished when capture ended"});
+            dm_session_add_gap(session, frame,
+                               (struct dm_gap){.reason = "it had not finished when capture ended"});
         if (session->is_spoiled)
-            dm_gaps_add(session, frame, (struct dm_gap){.reason = "memory ran out"});
-        dm_gaps_write(session, number);
+            dm_session_add_gap(session, frame, (struct dm_gap){.reason = "memory ran out"});
+        dm_session_write_gaps(session, number);
         dm_writer_frame(session->writer, &frame->stored);
         session->first_unwritten_frame = number + 1;
     }

@@ -26,7 +26,7 @@ static void add_gap(struct dm_session *session, uint32_t frame, struct dm_gap ga
         dm_writer_gap(session->writer, &stored);
 }
 
-void dm_gaps_add(struct dm_session *session, struct dm_pending_frame *frame, struct dm_gap gap)
+void dm_session_add_gap(struct dm_session *session, struct dm_pending_frame *frame, struct dm_gap gap)
 {
     if (!gap.counters || !*gap.counters)
         frame->stored.status |= DM_STATUS_PARTIAL;
@@ -41,11 +41,11 @@ void dm_session_note_gap(struct dm_session *session, uint32_t number, struct dm_
     if (number == DM_EVERY_FRAME)
         add_gap(session, number, gap);
     else if (frame)
-        dm_gaps_add(session, frame, gap);
+        dm_session_add_gap(session, frame, gap);
     dm_unlock(&session->lock, DM_LOCK_SESSION);
 }
 
-void dm_gaps_write(struct dm_session *session, uint32_t frame)
+void dm_session_write_gaps(struct dm_session *session, uint32_t frame)
 {
     uint32_t kept = 0;
     DM_EACH (gap, &session->gaps) {

@@ -129,8 +129,11 @@ bool dm_session_open(struct dm_session *session, const struct dm_settings *setti
                      struct dm_error *error)
 {
     uint32_t *passes = malloc((session->columns.count + 1) * sizeof(*passes));
-    if (!passes)
+    /* Noting that memory ran out should need none. */
+    if (!passes || !DM_RESERVE(&session->gaps, 1)) {
+        free(passes);
         return DM_FAIL_MEMORY(error);
+    }
     for (uint32_t i = 0; i < session->columns.count; i++)
         passes[i] = DM_EVERY_PASS;
     DM_EACH (step, &selection->steps) {
