@@ -32,6 +32,7 @@ static bool run(void *argument)
         vkCmdEndRendering(commands);
     } while (!commands_end(commands));
     end_frame(app, 1, &commands);
+    OK(vkQueueWaitIdle(app->queue));
     app_stop(app);
 
     struct dm_error error;
