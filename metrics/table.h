@@ -1,7 +1,7 @@
 /*
  * A compiled table: one little-endian, position-independent image that is used where it lies.
- * Text is an offset into the strings, an equation is an index into the nodes. docs/reference/tables.md has the
- * definition format.
+ * Text is an offset into the strings, an equation is an index into the nodes. docs/reference/tables.md has
+ * the definition format.
  */
 #pragma once
 

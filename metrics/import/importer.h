@@ -19,9 +19,9 @@ struct dm_import_job {
     const char *pci_ids; /* --pci-ids, or NULL. */
     void (*warn)(const char *format, ...) __attribute__((format(printf, 1, 2)));
     /*
-     * The importer appends definitions in the format of docs/reference/tables.md. Each is stored under its "table"
-     * name. Its sets, or its counters if it has no sets, replace those that an earlier import of that name
-     * stored, and never remove others.
+     * The importer appends definitions in the format of docs/reference/tables.md. Each is stored under its
+     * "table" name. Its sets, or its counters if it has no sets, replace those that an earlier import of that
+     * name stored, and never remove others.
      */
     json_t *definitions;
 };
