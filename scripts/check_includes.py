@@ -39,7 +39,8 @@ def place_of(folder: str) -> tuple[int, str]:
 
 
 def reachable(graph: Graph, start: str) -> set[str]:
-    found, waiting = set(), [start]
+    found: set[str] = set()
+    waiting = [start]
     while waiting:
         fresh = graph.get(waiting.pop(), set()) - found
         found |= fresh
