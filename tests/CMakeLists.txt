@@ -18,8 +18,9 @@ add_compile_options(-Wno-missing-field-initializers -Wno-missing-braces)
 set(test_environment XDG_DATA_HOME=${CMAKE_CURRENT_BINARY_DIR}/no-user-data XDG_RUNTIME_DIR=${CMAKE_CURRENT_BINARY_DIR}
     NODEVICE_SELECT=1)
 if(DRAWMETER_SANITIZE)
+    # GCC 12's leak checker misreads some blocks of thread-local storage in opened libraries, and crashes on them.
     list(APPEND test_environment LD_PRELOAD=${CMAKE_CURRENT_BINARY_DIR}/fakes/libkeep_loaded.so
-         ASAN_OPTIONS=verify_asan_link_order=0
+         ASAN_OPTIONS=verify_asan_link_order=0:intercept_tls_get_addr=0
          LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp:print_suppressions=0)
 endif()
 
