@@ -73,6 +73,7 @@ class RunTest(Test):
         self.assertIn("signal 9", self.shell("kill -9 $$", status=137).stderr)
 
     def test_an_empty_run_is_given_its_real_reason(self):
+        self.need_plain_build()
         for script, options, status, reason in [
             ("true", ["--gl"], 0, "saw no OpenGL or Vulkan work"),
             ("kill -SEGV $$", [], 139, "was ended before"),
