@@ -4,6 +4,7 @@
 void bench_unused(void);
 void bench_recording(void);
 void bench_threads(void);
+void bench_frame(void);
 void bench_events(void);
 void bench_scale(void);
 void bench_gpu_time(void);

@@ -10,8 +10,9 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } parts[] = {{"unused", bench_unused},   {"scale", bench_scale},   {"recording", bench_recording},
-                 {"threads", bench_threads}, {"events", bench_events}, {"gpu-time", bench_gpu_time}};
+    } parts[] = {{"unused", bench_unused},    {"scale", bench_scale}, {"recording", bench_recording},
+                 {"threads", bench_threads},  {"frame", bench_frame}, {"events", bench_events},
+                 {"gpu-time", bench_gpu_time}};
     /* Or the side that happens to own the top of the heap would fault its pages in again each round. */
     mallopt(M_TRIM_THRESHOLD, INT32_MAX);
     for (size_t part = 0; part < DM_COUNT_OF(parts); part++) {

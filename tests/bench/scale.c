@@ -9,7 +9,6 @@ enum {
     LARGE = 100000,
     PROCESSES = 2,
     FRAMES = 3,
-    RESULT_SIZE = 32 * sizeof(VkPerformanceCounterResultKHR),
 };
 
 /* The application's thread does all of the layer's work, but some drivers also spin while it waits. */
@@ -36,24 +35,12 @@ static double resident_bytes(void)
     return strtod(strchr(text, ' '), NULL) * (double)getpagesize();
 }
 
-static double lap(double *last)
-{
-    double before = *last;
-    return (*last = nanoseconds(CLOCK_THREAD_CPUTIME_ID)) - before;
-}
-
-static uint32_t queries_in(const struct recorder *recorder, size_t pool)
-{
-    return recorder->side->style == BY_HAND && !pool ? 2 * recorder->draws : recorder->draws;
-}
-
 static void run_frame(const struct recorder *recorder, void *results, struct cost *least)
 {
     struct app *app = &recorder->side->app;
     double taken[FIGURES], clock = 0;
     lap(&clock);
-    for (size_t i = 0; i < DM_COUNT_OF(recorder->pools) && recorder->pools[i]; i++)
-        vkResetQueryPool(app->device, recorder->pools[i], 0, queries_in(recorder, i));
+    reset_queries(recorder);
     record(recorder);
     taken[RECORDING] = lap(&clock);
     submit(app, recorder->commands, (struct submit){0});
@@ -62,12 +49,7 @@ static void run_frame(const struct recorder *recorder, void *results, struct cos
     OK(vkQueueWaitIdle(app->queue));
     taken[WAITING] = nanoseconds(CLOCK_MONOTONIC) - waiting_since;
     lap(&clock);
-    VkFlags width = recorder->side->style == BY_HAND ? VK_QUERY_RESULT_64_BIT : 0;
-    for (size_t i = 0; i < DM_COUNT_OF(recorder->pools) && recorder->pools[i]; i++) {
-        size_t size = (size_t)recorder->draws * RESULT_SIZE;
-        OK(vkGetQueryPoolResults(app->device, recorder->pools[i], 0, queries_in(recorder, i), size, results,
-                                 size / queries_in(recorder, i), width | VK_QUERY_RESULT_WAIT_BIT));
-    }
+    read_queries(recorder, results);
     taken[READING] = lap(&clock);
     taken[ALL_BUT_WAITING] = taken[RECORDING] + taken[SUBMITTING] + taken[READING];
     for (int i = 0; i < MEMORY; i++)

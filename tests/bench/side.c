@@ -111,6 +111,33 @@ double record(const struct recorder *recorder)
     return taken / recorder->draws;
 }
 
+static uint32_t queries_in(const struct recorder *recorder, size_t pool)
+{
+    return recorder->side->style == BY_HAND && !pool ? 2 * recorder->draws : recorder->draws;
+}
+
+void reset_queries(const struct recorder *recorder)
+{
+    for (size_t i = 0; i < DM_COUNT_OF(recorder->pools) && recorder->pools[i]; i++)
+        vkResetQueryPool(recorder->side->app.device, recorder->pools[i], 0, queries_in(recorder, i));
+}
+
+void read_queries(const struct recorder *recorder, void *results)
+{
+    VkFlags width = recorder->side->style == BY_HAND ? VK_QUERY_RESULT_64_BIT : 0;
+    size_t size = (size_t)recorder->draws * RESULT_SIZE;
+    for (size_t i = 0; i < DM_COUNT_OF(recorder->pools) && recorder->pools[i]; i++)
+        OK(vkGetQueryPoolResults(recorder->side->app.device, recorder->pools[i], 0, queries_in(recorder, i),
+                                 size, results, size / queries_in(recorder, i),
+                                 width | VK_QUERY_RESULT_WAIT_BIT));
+}
+
+double lap(double *last)
+{
+    double before = *last;
+    return (*last = nanoseconds(CLOCK_THREAD_CPUTIME_ID)) - before;
+}
+
 double nanoseconds(clockid_t clock)
 {
     struct timespec now;

@@ -5,6 +5,10 @@
 
 #include "tests/vulkan/scene.h"
 
+enum {
+    RESULT_SIZE = 32 * sizeof(VkPerformanceCounterResultKHR)
+};
+
 enum style {
     BARE,
     PERFORMANCE_QUERY,
@@ -41,6 +45,13 @@ struct recorder recorder_create(struct side *side, uint32_t draws);
 /* Records a render pass, and returns the thread's CPU time per draw in nanoseconds. */
 double record(const struct recorder *recorder);
 
+/* On the host. */
+void reset_queries(const struct recorder *recorder);
+/* `results` has room for RESULT_SIZE bytes a draw. */
+void read_queries(const struct recorder *recorder, void *results);
+
 double nanoseconds(clockid_t clock);
+/* The thread's CPU time since `*last`, which becomes the present. */
+double lap(double *last);
 /* Runs `measure` in a new process, and brings back the `size` bytes that it writes. */
 void measure_in_child(void (*measure)(size_t side, void *result), size_t side, void *result, size_t size);

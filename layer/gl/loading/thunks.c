@@ -63,7 +63,7 @@ void dm_gl_thunks_release(uintptr_t begin, uintptr_t end)
     for (int function = 0; function < DM_FUNCTION_COUNT; function++) {
         for (int copy = 0; copy < COPIES; copy++) {
             if ((uintptr_t)targets[function][copy] - begin < end - begin)
-                targets[function][copy] = 0;
+                targets[function][copy] = (dm_function)0;
         }
     }
 }

@@ -12,23 +12,28 @@ static const struct dm_device_functions *below(const struct dm_command_buffer *b
     return dm_below(buffer->device, &dm_extension_feature);
 }
 
-static DM_ALWAYS_INLINE struct dm_query_cache *cache_for(struct dm_command_buffer *buffer, VkQueryPool handle)
+static inline struct dm_query_cache *cache_of(const struct dm_command_buffer *buffer)
 {
-    struct dm_query_cache *cache = buffer->states[dm_extension_feature.place];
-    if (DM_UNLIKELY(cache->handle != handle)) {
+    return buffer->states[dm_extension_feature.place];
+}
+
+static struct dm_query_cache *cache_for(struct dm_command_buffer *buffer, VkQueryPool handle)
+{
+    struct dm_query_cache *cache = cache_of(buffer);
+    if (cache->handle != handle) {
         cache->handle = handle;
         cache->pool = dm_counter_pool_of(buffer->device, handle);
+        cache->is_ours_alone = cache->pool && !cache->pool->queried_step;
     }
     return cache;
 }
 
-static DM_ALWAYS_INLINE bool add_run(struct dm_meter *meter, struct dm_query_cache *cache, uint32_t first,
-                                     uint32_t count, bool is_reset)
+static bool add_run(struct dm_meter *meter, struct dm_query_cache *cache, uint32_t first, uint32_t count,
+                    bool is_reset)
 {
-    if (DM_UNLIKELY((uint64_t)first + count > cache->pool->query_count) &&
-        !dm_queries_exist(cache->pool, first, count))
+    if (!dm_queries_exist(cache->pool, first, count))
         return false;
-    if (DM_UNLIKELY(!cache->runs))
+    if (!cache->runs)
         cache->runs = dm_runs_of(meter);
     if (cache->runs && dm_runs_add(cache->runs, (struct dm_query_run){cache->pool, first, count, is_reset}))
         return true;
@@ -37,38 +42,51 @@ static DM_ALWAYS_INLINE bool add_run(struct dm_meter *meter, struct dm_query_cac
 }
 
 /* A source's own query may have to be a command buffer's first and last command, so it encloses the range. */
-static DM_ALWAYS_INLINE void begin(VkCommandBuffer handle, VkQueryPool pool, uint32_t query,
-                                   VkQueryControlFlags flags, uint32_t index, bool is_indexed)
+__attribute__((noinline)) static void begin(VkCommandBuffer handle, VkQueryPool pool, uint32_t query,
+                                            VkQueryControlFlags flags, uint32_t index, bool is_indexed)
 {
     struct dm_command_buffer *buffer = dm_command_buffer_of(handle);
     struct dm_query_cache *cache = cache_for(buffer, pool);
     struct dm_meter *meter = dm_meter_of(buffer);
-    if (DM_UNLIKELY(goes_down(cache->pool)) && is_indexed)
+    if (goes_down(cache->pool) && is_indexed)
         below(buffer)->CmdBeginQueryIndexedEXT(handle, pool, query, flags, index);
-    else if (DM_UNLIKELY(goes_down(cache->pool)))
+    else if (goes_down(cache->pool))
         below(buffer)->CmdBeginQuery(handle, pool, query, flags);
     if (cache->pool && add_run(meter, cache, query, buffer->target.views, false))
         dm_range_begin(meter, cache->pool->needs, cache->pool, query);
 }
 
-static DM_ALWAYS_INLINE void end(VkCommandBuffer handle, VkQueryPool pool_handle, uint32_t query,
-                                 uint32_t index, bool is_indexed)
+static inline bool is_innermost(const struct dm_meter *meter, const struct dm_counter_pool *pool,
+                                uint32_t query)
+{
+    const struct dm_range *range = dm_innermost_range(meter);
+    return range && range->owner == pool && range->number == query;
+}
+
+__attribute__((noinline)) static void end(VkCommandBuffer handle, VkQueryPool pool_handle, uint32_t query,
+                                          uint32_t index, bool is_indexed)
 {
     struct dm_command_buffer *buffer = dm_command_buffer_of(handle);
     const struct dm_counter_pool *pool = cache_for(buffer, pool_handle)->pool;
-    struct dm_meter *meter = dm_meter_of(buffer);
-    const struct dm_range *range = dm_innermost_range(meter);
-    if (pool && range && range->owner == pool && range->number == query)
-        dm_range_end(meter);
-    if (DM_UNLIKELY(goes_down(pool)) && is_indexed)
+    if (pool && is_innermost(dm_meter_of(buffer), pool, query))
+        dm_range_end(dm_meter_of(buffer));
+    if (goes_down(pool) && is_indexed)
         below(buffer)->CmdEndQueryIndexedEXT(handle, pool_handle, query, index);
-    else if (DM_UNLIKELY(goes_down(pool)))
+    else if (goes_down(pool))
         below(buffer)->CmdEndQuery(handle, pool_handle, query);
 }
 
+/* A query that follows its neighbour needs no call but the last, so nothing is saved or restored for it. */
 static void begin_query(VkCommandBuffer handle, VkQueryPool pool, uint32_t query, VkQueryControlFlags flags)
 {
-    begin(handle, pool, query, flags, 0, false);
+    struct dm_command_buffer *buffer = dm_command_buffer_of(handle);
+    const struct dm_query_cache *cache = cache_of(buffer);
+    struct dm_query_run run = {cache->pool, query, buffer->target.views, false};
+    if (cache->handle == pool && cache->is_ours_alone && cache->runs &&
+        (uint64_t)query + run.count <= run.pool->query_count && dm_runs_extend(cache->runs, run))
+        dm_range_begin(dm_meter_of(buffer), run.pool->needs, run.pool, query);
+    else
+        begin(handle, pool, query, flags, 0, false);
 }
 
 static void begin_indexed_query(VkCommandBuffer handle, VkQueryPool pool, uint32_t query,
@@ -79,7 +97,13 @@ static void begin_indexed_query(VkCommandBuffer handle, VkQueryPool pool, uint32
 
 static void end_query(VkCommandBuffer handle, VkQueryPool pool, uint32_t query)
 {
-    end(handle, pool, query, 0, false);
+    struct dm_command_buffer *buffer = dm_command_buffer_of(handle);
+    const struct dm_query_cache *cache = cache_of(buffer);
+    if (cache->handle == pool && cache->is_ours_alone &&
+        is_innermost(dm_meter_of(buffer), cache->pool, query))
+        dm_range_end(dm_meter_of(buffer));
+    else
+        end(handle, pool, query, 0, false);
 }
 
 static void end_indexed_query(VkCommandBuffer handle, VkQueryPool pool, uint32_t query, uint32_t index)

@@ -8,6 +8,7 @@ struct dm_query_cache {
     VkQueryPool handle;
     struct dm_counter_pool *pool;
     struct dm_runs *runs;
+    bool is_ours_alone; /* It is a pool of ours, and no source's pool stands under it. */
 };
 
 extern const struct dm_hook dm_query_command_hooks[];

@@ -22,18 +22,22 @@ struct dm_runs {
 /* NULL when memory ran out, which vkEndCommandBuffer will report. */
 struct dm_runs *dm_runs_of(struct dm_meter *meter);
 
-/* False when memory ran out. */
-static DM_ALWAYS_INLINE bool dm_runs_add(struct dm_runs *runs, struct dm_query_run run)
+/* False unless `run` goes on where the last one ends. */
+static DM_ALWAYS_INLINE bool dm_runs_extend(struct dm_runs *runs, struct dm_query_run run)
 {
-    if (runs->list.count) {
-        struct dm_query_run *last = &runs->list.items[runs->list.count - 1];
-        if (last->pool == run.pool && last->is_reset == run.is_reset &&
-            last->first + last->count == run.first) {
-            last->count += run.count;
-            return true;
-        }
-    }
-    return DM_PUSH(&runs->list, run);
+    if (!runs->list.count)
+        return false;
+    struct dm_query_run *last = &runs->list.items[runs->list.count - 1];
+    if (last->pool != run.pool || last->is_reset != run.is_reset || last->first + last->count != run.first)
+        return false;
+    last->count += run.count;
+    return true;
+}
+
+/* False when memory ran out. */
+static inline bool dm_runs_add(struct dm_runs *runs, struct dm_query_run run)
+{
+    return dm_runs_extend(runs, run) || DM_PUSH(&runs->list, run);
 }
 
 void dm_runs_secondary_coming(struct dm_command_buffer *buffer, const struct dm_command_buffer *secondary);

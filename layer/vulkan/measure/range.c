@@ -92,7 +92,8 @@ static DM_ALWAYS_INLINE void finish_range(struct dm_meter *meter, struct dm_rang
         meter->needs |= dm_open_range(meter, depth)->needs;
 }
 
-void dm_range_begin(struct dm_meter *meter, uint32_t needs, void *owner, uint32_t number)
+__attribute__((noinline)) static void begin_any_range(struct dm_meter *meter, uint32_t needs, void *owner,
+                                                      uint32_t number)
 {
     if (DM_UNLIKELY(meter->open_count == DM_NESTING_LIMIT || !DM_RESERVE_ONE(&meter->recording->ranges))) {
         meter->buffer->ran_out_of_memory = true;
@@ -111,6 +112,24 @@ void dm_range_begin(struct dm_meter *meter, uint32_t needs, void *owner, uint32_
         time_edge(meter, range, &range->begin_time);
     if (DM_UNLIKELY(meter->needs & DM_ALL_CHANNELS))
         dm_channel_tracks_open(meter);
+}
+
+/* One that follows another records nothing, since they share a timestamp. */
+void dm_range_begin(struct dm_meter *meter, uint32_t needs, void *owner, uint32_t number)
+{
+    const struct dm_recording *recording = meter->recording;
+    if (DM_UNLIKELY(meter->open_count | meter->open_tracks | (needs & DM_ALL_CHANNELS) ||
+                    !meter->timestamp_is_fresh || meter->measure->serializes || meter->buffer->is_barred ||
+                    recording->ranges.count == recording->ranges.capacity)) {
+        begin_any_range(meter, needs, owner, number);
+        return;
+    }
+    meter->open_count = 1;
+    struct dm_range *range = start_range(meter, 0, needs);
+    range->owner = owner;
+    range->number = number;
+    if (needs & DM_INPUT(DM_IN_TIME))
+        range->begin_time = meter->timestamp;
 }
 
 void dm_range_end(struct dm_meter *meter)

@@ -107,6 +107,6 @@ static DM_ALWAYS_INLINE bool dm_cursor_has(const struct dm_cursor *cursor, uint8
 static DM_ALWAYS_INLINE struct dm_slot dm_cursor_take(struct dm_cursor *cursor, uint16_t slots)
 {
     uint64_t taken = cursor->next.whole;
-    cursor->next.whole = taken + (struct dm_slot){.index = slots}.whole;
+    cursor->next.whole = taken + slots * (struct dm_slot){.index = 1}.whole;
     return (struct dm_slot){.whole = taken};
 }

@@ -44,7 +44,7 @@ struct dm_command_buffer {
     uint32_t counts[DM_COMMAND_COUNTS];
     /* The features that hear of each command before it, after it, and of binds: dm_watcher bits. */
     uint32_t watchers, late_watchers, bind_watchers;
-    /* For watchers: those of the draw or dispatch, after the command buffer. A pointer reads 0. */
+    /* For late watchers: those of the draw or dispatch, after the command buffer. A pointer reads 0. */
     uint64_t arguments[6];
     /* A watcher may set this when a draw is coming: the draw is recorded again for as long as it says so. */
     bool (*repeats)(struct dm_command_buffer *buffer);
@@ -94,14 +94,15 @@ static inline uint32_t *dm_count_of(struct dm_command_buffer *buffer, enum dm_co
     return class == DM_CLASS_BARRIER ? &buffer->counts[DM_COUNT_BARRIERS] : NULL;
 }
 
-/* The uppermost feature has the lowest bit, so that watchers are told down the list. */
 static inline uint32_t dm_watcher(const struct dm_feature *feature)
 {
-    return 1U << (DM_FEATURE_LIMIT - 1) >> feature->place;
+    return 1U << feature->place;
 }
 
+/* Down the list. */
 #define DM_TELL_WATCHERS(watchers, event, ...) \
-    for (uint32_t left = (watchers); left; left &= left - 1) \
-    dm_features[DM_FEATURE_LIMIT - 1 - __builtin_ctz(left)]->event(__VA_ARGS__)
+    for (uint32_t left = (watchers), place; left && (place = 31 ^ __builtin_clz(left), true); \
+         left ^= 1U << place) \
+    dm_features[place]->event(__VA_ARGS__)
 
 void dm_scope_begin(struct dm_command_buffer *buffer, bool is_barred);

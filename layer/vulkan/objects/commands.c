@@ -64,13 +64,15 @@ static DM_ALWAYS_INLINE void note_arguments(struct dm_command_buffer *buffer, en
     __attribute__((noinline)) static void watch_##name parameters \
     { \
         struct dm_command_buffer *buffer = (struct dm_command_buffer *)handle; \
-        note_arguments(buffer, DM_CLASS_##class, (uint64_t[]){APPLY(SIX_AFTER_FIRST, PADDED arguments)}); \
         watch_before(buffer, DM_CLASS_##class); \
         handle = buffer->handle; \
         do \
             ((name##_function)buffer->next_commands[DM_COMMAND_##name]) arguments; \
         while (DM_CLASS_##class < DM_CLASS_DISPATCH && DM_UNLIKELY(buffer->repeats) && \
                buffer->repeats(buffer)); \
+        if (buffer->late_watchers) \
+            note_arguments(buffer, DM_CLASS_##class, \
+                           (uint64_t[]){APPLY(SIX_AFTER_FIRST, PADDED arguments)}); \
         watch_after(buffer, DM_CLASS_##class, DM_COMMAND_##name); \
     } \
     static void hook_##name parameters \
