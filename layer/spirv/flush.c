@@ -97,19 +97,30 @@ static uint32_t exceeds_narrow(struct dm_spirv_writer *writer, const struct dm_s
     return excess ? BOOL(INotEqual, excess, NUMBER(0)) : 0;
 }
 
-/* Adds to the 64-bit count whose low half is `cell`. */
-static void publish(const struct dm_spirv_counting *counting, uint32_t array, uint32_t cell,
-                    struct dm_spirv_sum sum)
+/* The flush function's own. */
+struct locals {
+    uint32_t index, half, amount;
+    uint32_t tallies; /* 0 without a loop over them. */
+};
+
+/*
+ * Adds to the 64-bit count whose low half is `cell`. The carry is a second round of one atomic instruction:
+ * lavapipe pays for an instruction that no invocation reaches.
+ */
+static void publish(const struct dm_spirv_counting *counting, const struct locals *locals, uint32_t array,
+                    uint32_t cell, struct dm_spirv_sum sum)
 {
     struct dm_spirv_writer *writer = counting->writer;
     uint32_t any = sum.high ? UINT(BitwiseOr, sum.low, sum.high) : sum.low;
     uint32_t skip = dm_spirv_begin_if(writer, BOOL(INotEqual, any, NUMBER(0)));
-    struct dm_spirv_sum before = {
-        .low = dm_spirv_atomic(counting->memory, SpvOpAtomicIAdd, array, cell, sum.low)};
+    CODE(Store, locals->amount, sum.low);
+    struct dm_spirv_loop half = dm_spirv_begin_loop(writer, locals->half, NUMBER(0));
+    struct dm_spirv_sum before = {.low = dm_spirv_atomic(counting->memory, SpvOpAtomicIAdd, array,
+                                                         UINT(IAdd, cell, half.index),
+                                                         UINT(Load, locals->amount))};
     uint32_t high = dm_spirv_add_sums(writer, before, sum).high;
-    uint32_t no_carry = dm_spirv_begin_if(writer, BOOL(INotEqual, high, NUMBER(0)));
-    dm_spirv_atomic(counting->memory, SpvOpAtomicIAdd, array, UINT(IAdd, cell, NUMBER(1)), high);
-    dm_spirv_continue_at(writer, no_carry);
+    CODE(Store, locals->amount, high);
+    dm_spirv_end_loop(writer, half, UINT(Select, BOOL(IEqual, high, NUMBER(0)), NUMBER(2), NUMBER(1)), 2);
     dm_spirv_continue_at(writer, skip);
 }
 
@@ -208,7 +219,7 @@ static uint32_t memory_for(const struct dm_spirv_counting *counting, uint32_t is
  * Once every invocation of a subgroup knows the sums, the first adds the first of them, the second the next,
  * and so on. One atomic instruction thus serves them all, which is quick both to run and to compile.
  */
-static void flush_batch(const struct dm_spirv_counting *counting, uint32_t index)
+static void flush_batch(const struct dm_spirv_counting *counting, const struct locals *locals)
 {
     struct dm_spirv_writer *writer = counting->writer;
     struct batch batch = {0};
@@ -225,7 +236,7 @@ static void flush_batch(const struct dm_spirv_counting *counting, uint32_t index
     }
     uint32_t row = first_cell(counting);
 
-    struct dm_spirv_loop loop = dm_spirv_begin_loop(writer, index, rank);
+    struct dm_spirv_loop loop = dm_spirv_begin_loop(writer, locals->index, rank);
     struct dm_spirv_sum chosen = {.low = NUMBER(0), .high = NUMBER(0)};
     uint32_t cell = NUMBER(0);
     for (uint32_t i = 0; i < count; i++) {
@@ -238,14 +249,15 @@ static void flush_batch(const struct dm_spirv_counting *counting, uint32_t index
     uint32_t is_tally =
         count > batch.counter_count ? BOOL(UGreaterThanEqual, loop.index, NUMBER(batch.counter_count)) : 0;
     cell = UINT(IAdd, dm_spirv_choose(writer, is_tally, NUMBER(0), row), cell);
-    publish(counting, memory_for(counting, is_tally), cell, chosen);
+    publish(counting, locals, memory_for(counting, is_tally), cell, chosen);
     dm_spirv_end_loop(writer, loop, sums[DM_SPIRV_INVOCATIONS].low, count);
 }
 
 /* A loop over a copy of the tallies, so that the driver has little to compile however many there are. */
-static void flush_tallies(const struct dm_spirv_counting *counting, uint32_t index, uint32_t copy)
+static void flush_tallies(const struct dm_spirv_counting *counting, const struct locals *locals)
 {
     struct dm_spirv_writer *writer = counting->writer;
+    uint32_t copy = locals->tallies;
     uint32_t element = DM_TYPE(writer, Pointer, SpvStorageClassFunction, writer->uint_type);
     DM_EACH (group, &counting->plan->spans)
         if (group->executions)
@@ -254,7 +266,7 @@ static void flush_tallies(const struct dm_spirv_counting *counting, uint32_t ind
     uint32_t array = dm_spirv_array_at(counting->memory,
                                        dm_spirv_fixed_address(counting->memory, counting->tally_address));
 
-    struct dm_spirv_loop loop = dm_spirv_begin_loop(writer, index, NUMBER(0));
+    struct dm_spirv_loop loop = dm_spirv_begin_loop(writer, locals->index, NUMBER(0));
     struct dm_spirv_sum sum = {.low = UINT(Load, DM_VALUE(writer, AccessChain, element, copy, loop.index))};
     if (counting->uses_subgroups) {
         uint32_t shared = reduce(writer, UINT(BitwiseAnd, sum.low, NUMBER(NARROW_MASK)));
@@ -264,7 +276,7 @@ static void flush_tallies(const struct dm_spirv_counting *counting, uint32_t ind
             writer, sum,
             (struct dm_spirv_sum){.low = dm_spirv_choose(writer, is_elected, shared, NUMBER(0))});
     }
-    publish(counting, array, UINT(IAdd, loop.index, loop.index), sum);
+    publish(counting, locals, array, UINT(IAdd, loop.index, loop.index), sum);
     dm_spirv_end_loop(writer, loop, NUMBER(1), counting->plan->tally_count);
 }
 
@@ -272,18 +284,21 @@ void dm_spirv_define_flush(const struct dm_spirv_counting *counting)
 {
     struct dm_spirv_writer *writer = counting->writer;
     dm_spirv_begin_function(writer, counting->flush_function);
-    uint32_t index = dm_spirv_local(writer, writer->uint_type), copy = 0, silent = 0;
+    struct locals locals = {.index = dm_spirv_local(writer, writer->uint_type)};
+    locals.half = dm_spirv_local(writer, writer->uint_type);
+    locals.amount = dm_spirv_local(writer, writer->uint_type);
+    uint32_t silent = 0;
     if (has_tally_loop(counting))
-        copy = dm_spirv_local(writer,
-                              DM_TYPE(writer, Array, writer->uint_type, NUMBER(counting->plan->tally_count)));
+        locals.tallies = dm_spirv_local(
+            writer, DM_TYPE(writer, Array, writer->uint_type, NUMBER(counting->plan->tally_count)));
     /* A helper's atomics have no effect, so it must not take part. */
     if (counting->is_silent) {
         silent = dm_spirv_begin_if(writer, BOOL(IEqual, UINT(Load, counting->is_silent), NUMBER(0)));
         CODE(Store, counting->is_silent, NUMBER(1));
     }
-    flush_batch(counting, index);
+    flush_batch(counting, &locals);
     if (has_tally_loop(counting))
-        flush_tallies(counting, index, copy);
+        flush_tallies(counting, &locals);
     if (silent)
         dm_spirv_continue_at(writer, silent);
     dm_spirv_end_function(writer);

@@ -76,6 +76,29 @@ static void measure(struct runner *runner, const struct workload *workload)
     free(module.items);
 }
 
+/* The least that any exact count must do, by hand. */
+static void measure_floor(struct runner *runner)
+{
+    static const char text[] = "#version 450\n"
+                               "#extension GL_KHR_shader_subgroup_basic : require\n"
+                               "layout(binding = 0) buffer Data { uint count; };\n"
+                               "layout(location = 0) out vec4 color;\n"
+                               "void main() { color = vec4(gl_FragCoord.xy / 700, 0, 1); if "
+                               "(subgroupElect()) atomicAdd(count, 1); }\n";
+    struct words modules[] = {compile(workloads[0].text, "frag", ""),
+                              compile(text, "frag", "--target-env vulkan1.1")};
+    VkCommandBuffer variants[2];
+    double least[2] = {INFINITY, INFINITY};
+    for (int i = 0; i < 2; i++) {
+        variants[i] = runner_record(runner, modules[i], DM_SPIRV_FRAGMENT);
+        free(modules[i].items);
+    }
+    for (int turn = 0; turn < 2 * RUNS; turn++)
+        least[turn % 2] = fmin(least[turn % 2], time_run(runner, variants[turn % 2]));
+    printf("The flat colour with one atomic addition a subgroup, written by hand: %.2fx\n",
+           least[1] / least[0]);
+}
+
 int main(void)
 {
     void *app;
@@ -83,6 +106,8 @@ int main(void)
     app_setup(&app);
     runner_init(&runner, app, (VkExtent2D){512, 512}, false);
     printf("Shader counting on %s\n", runner.app->properties.deviceName);
+    if (runner.subgroup_stages & VK_SHADER_STAGE_FRAGMENT_BIT)
+        measure_floor(&runner);
     printf("%-16s %11s %10s %15s %19s\n", "", "original", "counting", "with hot spots", "without subgroups");
     for (size_t i = 0; i < DM_COUNT_OF(workloads); i++) {
         runner.size.height = workloads[i].stage == DM_SPIRV_COMPUTE ? 1 : 512;
