@@ -77,14 +77,20 @@ static void measure(struct runner *runner, const struct workload *workload)
 }
 
 /* The least that any exact count must do, by hand. */
-static void measure_floor(struct runner *runner)
+static void measure_floor(struct runner *runner, const char *route, const char *counter)
 {
-    static const char text[] = "#version 450\n"
-                               "#extension GL_KHR_shader_subgroup_basic : require\n"
-                               "layout(binding = 0) buffer Data { uint count; };\n"
-                               "layout(location = 0) out vec4 color;\n"
-                               "void main() { color = vec4(gl_FragCoord.xy / 700, 0, 1); if "
-                               "(subgroupElect()) atomicAdd(count, 1); }\n";
+    char text[1024];
+    snprintf(
+        text, sizeof(text),
+        "#version 450\n"
+        "#extension GL_KHR_shader_subgroup_basic : require\n"
+        "#extension GL_EXT_buffer_reference : require\n"
+        "layout(binding = 0) buffer Data { uint count; };\n"
+        "layout(buffer_reference) buffer Slot { uint count; };\n"
+        "layout(push_constant) uniform Push { ivec4 numbers; Slot slot; };\n"
+        "layout(location = 0) out vec4 color;\n"
+        "void main() { color = vec4(gl_FragCoord.xy / 700, 0, 1); if (subgroupElect()) atomicAdd(%s, 1); }\n",
+        counter);
     struct words modules[] = {compile(workloads[0].text, "frag", ""),
                               compile(text, "frag", "--target-env vulkan1.1")};
     VkCommandBuffer variants[2];
@@ -95,7 +101,7 @@ static void measure_floor(struct runner *runner)
     }
     for (int turn = 0; turn < 2 * RUNS; turn++)
         least[turn % 2] = fmin(least[turn % 2], time_run(runner, variants[turn % 2]));
-    printf("The flat colour with one atomic addition a subgroup, written by hand: %.2fx\n",
+    printf("The flat colour with one atomic addition a subgroup, through %s: %.2fx\n", route,
            least[1] / least[0]);
 }
 
@@ -106,8 +112,10 @@ int main(void)
     app_setup(&app);
     runner_init(&runner, app, (VkExtent2D){512, 512}, false);
     printf("Shader counting on %s\n", runner.app->properties.deviceName);
-    if (runner.subgroup_stages & VK_SHADER_STAGE_FRAGMENT_BIT)
-        measure_floor(&runner);
+    if (runner.subgroup_stages & VK_SHADER_STAGE_FRAGMENT_BIT) {
+        measure_floor(&runner, "a descriptor", "count");
+        measure_floor(&runner, "an address", "slot.count");
+    }
     printf("%-16s %11s %10s %15s %19s\n", "", "original", "counting", "with hot spots", "without subgroups");
     for (size_t i = 0; i < DM_COUNT_OF(workloads); i++) {
         runner.size.height = workloads[i].stage == DM_SPIRV_COMPUTE ? 1 : 512;
