@@ -6,8 +6,7 @@
 
 /* These continue enum dm_operation, and are never stored. */
 enum {
-    FUSED_SUM = DM_OP_COUNT, /* a + b + c */
-    FUSED_MULTIPLY_ADD,      /* a * b + c */
+    FUSED_SUM = DM_OP_COUNT, /* Of weighted terms. */
     FUSED_QUOTIENT,          /* a * b // c */
     FUSED_SHIFT,             /* a >> shift */
     FUSED_RATIO,             /* float((a >> shift) * b) / c */
@@ -17,10 +16,21 @@ enum {
     WINDOW = sizeof(uint64_t)
 };
 
+struct term {
+    const union dm_value *value;
+    uint64_t weight;
+};
+
 struct operands {
-    const union dm_value *a, *b, *c;
-    uint32_t shift;
-    int32_t continues; /* -1 where a multiply-add adds to the one just before it, in place of `c`. */
+    union {
+        struct {
+            const union dm_value *a, *b, *c;
+            uint32_t shift;
+        };
+        struct {
+            const struct term *terms, *end; /* An even number. */
+        };
+    };
 };
 
 /* A result is a product, so that one pass both scales counts and copies everything else. */
@@ -45,7 +55,8 @@ struct dm_evaluator {
     struct run *runs;          /* Ends with an empty one, as do the spans and the windows. */
     struct operands *operands; /* Per instruction, in the order of the runs. */
     union dm_value *values;    /* Likewise. */
-    struct dm_slice *spans;    /* Of neighbouring positions among the results. */
+    struct term *terms;
+    struct dm_slice *spans; /* Of neighbouring positions among the results. */
     struct factors *outputs;
     struct window *windows;
     struct dm_arena arena;

@@ -2,13 +2,23 @@
 
 #include "metrics/evaluator_layout.h"
 
+__attribute__((always_inline)) static inline union dm_value add_terms(const struct operands *operands)
+{
+    uint64_t sum = 0;
+    const struct term *term = operands->terms;
+    do
+        sum += term[0].value->integer * term[0].weight + term[1].value->integer * term[1].weight;
+    while ((term += 2) != operands->end);
+    return dm_integer(sum);
+}
+
 __attribute__((always_inline)) static inline union dm_value compute(uint32_t operation,
                                                                     const struct operands *operands)
 {
+    if (operation == FUSED_SUM)
+        return add_terms(operands);
     union dm_value a = *operands->a, b = *operands->b, c = *operands->c;
     switch (operation) {
-    case FUSED_SUM:
-        return dm_integer(a.integer + b.integer + c.integer);
     case FUSED_QUOTIENT:
         return dm_operate(DM_OP_DIVIDE, dm_integer(a.integer * b.integer), c, c);
     case FUSED_SHIFT:
@@ -31,19 +41,6 @@ __attribute__((always_inline)) static inline void execute(uint32_t operation, co
     do
         *value++ = compute(operation, operands);
     while (++operands != end);
-}
-
-/* A weighted sum stays in a register from term to term, rather than wait for its own stores. */
-__attribute__((always_inline)) static inline void add_products(const struct run *run)
-{
-    const struct operands *operands = run->operands, *end = run[1].operands;
-    union dm_value *value = run->values;
-    uint64_t sum = 0;
-    do {
-        sum = (sum & (uint64_t)operands->continues) +
-              (operands->a->integer * operands->b->integer + operands->c->integer);
-        value++->integer = sum;
-    } while (++operands != end);
 }
 
 /* Apart, so that the common operations keep the registers to themselves. */
@@ -72,10 +69,6 @@ uint8_t dm_evaluator_run(struct dm_evaluator *evaluator, union dm_value *results
             execute(FUSED_RATIO, run);
         else if (run->operation == DM_OP_TO_REAL)
             execute(DM_OP_TO_REAL, run);
-        else if (run->operation == DM_OP_MULTIPLY)
-            execute(DM_OP_MULTIPLY, run);
-        else if (run->operation == FUSED_MULTIPLY_ADD)
-            add_products(run);
         else
             execute_rare(run);
     }
