@@ -10,7 +10,7 @@ enum {
     WARNINGS = 5
 };
 
-char *dm_gap_words(const struct dm_reader *reader, const struct dm_gap *gap)
+char *dm_gap_words(const struct dm_reader *reader, const struct dm_gap_total *gap)
 {
     struct dm_words times = dm_words("%" PRIu64 " times ", gap->count);
     struct dm_words frames = !gap->frames ? dm_words("every frame")

@@ -20,11 +20,12 @@ void dm_gaps_add(struct dm_gaps *gaps, const struct dm_capture_gap *gap)
         memset(key, 0, (gaps->all.count < 2 * GAP_LIMIT ? 1 : 3) * sizeof(key[0]));
     uint64_t hash = dm_hash(key, sizeof(key), 0);
     if (!dm_map_get(&gaps->positions, hash)) {
-        struct dm_gap added = {.subject = key[0], .reason = key[1], .counters = key[2], .first = UINT32_MAX};
+        struct dm_gap_total added = {
+            .subject = key[0], .reason = key[1], .counters = key[2], .first = UINT32_MAX};
         dm_cli_need_memory(DM_PUSH(&gaps->all, added) &&
                            dm_map_insert(&gaps->positions, hash, gaps->all.count));
     }
-    struct dm_gap *sum = &gaps->all.items[dm_map_get(&gaps->positions, hash) - 1];
+    struct dm_gap_total *sum = &gaps->all.items[dm_map_get(&gaps->positions, hash) - 1];
     sum->count += gap->count;
     sum->frames += !is_everywhere && (!sum->frames || gap->frame != sum->last);
     sum->first = is_everywhere ? 0 : DM_MIN(sum->first, gap->frame);
@@ -37,7 +38,7 @@ void dm_gaps_narrow(struct dm_gaps *gaps, uint32_t first, uint32_t last)
         gap->is_analysed = gap->first <= last && gap->last >= first;
 }
 
-bool dm_gap_touches(const struct dm_gap *gap, const struct dm_reader *reader, const char *id)
+bool dm_gap_touches(const struct dm_gap_total *gap, const struct dm_reader *reader, const char *id)
 {
     char globs[DM_CAPTURE_TEXT_LIMIT + 1], *rest = globs;
     snprintf(globs, sizeof(globs), "%s", dm_reader_text(reader, gap->counters));

@@ -30,7 +30,7 @@ bool dm_partial_spares(const struct dm_profile *profile, const char *id)
 /* Work that is missing altogether comes first, then the commonest. */
 static int compare_gaps(const void *left, const void *right)
 {
-    const struct dm_gap *a = left, *b = right;
+    const struct dm_gap_total *a = left, *b = right;
     if (!a->counters != !b->counters)
         return a->counters ? 1 : -1;
     if (a->reason != b->reason)
@@ -42,12 +42,12 @@ static int compare_gaps(const void *left, const void *right)
 }
 
 /* Gaps from `gap` to `end` differ in their subjects alone. */
-static void add_row(struct dm_report *report, const struct dm_gap *gap, const struct dm_gap *end)
+static void add_row(struct dm_report *report, const struct dm_gap_total *gap, const struct dm_gap_total *end)
 {
     const struct dm_profile *profile = &report->profile;
     json_t *document = report->document;
-    struct dm_gap sum = *gap;
-    for (const struct dm_gap *other = gap + 1; other < end; other++) {
+    struct dm_gap_total sum = *gap;
+    for (const struct dm_gap_total *other = gap + 1; other < end; other++) {
         sum.count += other->count;
         sum.first = DM_MIN(sum.first, other->first);
         sum.last = DM_MAX(sum.last, other->last);
@@ -86,11 +86,11 @@ void dm_report_missing(struct dm_report *report)
             "measured.");
     if (!profile->gaps.all.count)
         return;
-    struct dm_gap *gaps = profile->gaps.all.items, *end = gaps + profile->gaps.all.count;
+    struct dm_gap_total *gaps = profile->gaps.all.items, *end = gaps + profile->gaps.all.count;
     qsort(gaps, profile->gaps.all.count, sizeof(*gaps), compare_gaps);
     dm_heading(document, "times|when|what lacks it, and why");
     uint32_t rows = 0, limit = DM_MAX(report->top, 20);
-    for (const struct dm_gap *gap = gaps, *next = gaps; gap < end; gap = next) {
+    for (const struct dm_gap_total *gap = gaps, *next = gaps; gap < end; gap = next) {
         while (next < end && next->reason == gap->reason && next->counters == gap->counters)
             next++;
         if (rows++ < limit)
