@@ -14,7 +14,7 @@ struct dm_entry_layout dm_entry_layout(uint32_t type)
         [DM_BLOCK_FACTS] = {LAYOUT(fact, 8, key, 2)},
         [DM_BLOCK_COLUMNS] = {LAYOUT(column, 16, id, 2)},
         [DM_BLOCK_RECORDS] = {SIZE(record, 72), 56, offsetof(struct dm_capture_record, name), 6},
-        [DM_BLOCK_FRAMES] = {SIZE(frame, 72), 56, 0, 0},
+        [DM_BLOCK_FRAMES] = {SIZE(frame, 80), 56, 0, 0},
         [DM_BLOCK_HOT_SPOTS] = {LAYOUT(hot_spot, 40, shader, 3)},
         [DM_BLOCK_GAPS] = {LAYOUT(gap, 24, reason, 3)},
         [DM_BLOCK_EVENTS] = {LAYOUT(event, 48, name, 2)},

@@ -125,9 +125,10 @@ struct dm_capture_frame {
     uint64_t wait_time;    /* and waiting for fences, semaphores or an idle queue. */
     uint64_t gpu_time;     /* The busiest queue's, between and around the ranges too. 0 when not timed. */
     /* 0 in version 1. */
-    uint64_t cpu_time; /* For which `thread` ran on a CPU. 0 when unknown. */
-    uint32_t thread;   /* The kernel's ID of the thread that ended the frame. */
-    uint32_t status;   /* Partial when work is missing, perturbed when it was inspected. */
+    uint64_t cpu_time;    /* For which `thread` ran on a CPU. 0 when unknown. */
+    uint64_t queued_time; /* For which it was ready to run, but no core was free. */
+    uint32_t thread;      /* The kernel's ID of the thread that ended the frame. */
+    uint32_t status;      /* Partial when work is missing, perturbed when it was inspected. */
 };
 
 /* Work that one place in a shader executed. */

@@ -209,7 +209,8 @@ static void split(const struct dm_witness *witness, double parts[DM_CAUSE_COUNT]
     /* The CPU time of the calls is not known. Compiles compute throughout, and the others may block. */
     double computed = (double)frame->cpu_time - parts[DM_CAUSE_COMPILE] - parts[DM_CAUSE_OWN];
     parts[DM_CAUSE_CPU] = fmin(rest, fmax(0, computed));
-    parts[DM_CAUSE_SLEEP] = rest - parts[DM_CAUSE_CPU];
+    parts[DM_CAUSE_PREEMPTION] = fmin(rest - parts[DM_CAUSE_CPU], (double)frame->queued_time);
+    parts[DM_CAUSE_SLEEP] = rest - parts[DM_CAUSE_CPU] - parts[DM_CAUSE_PREEMPTION];
 }
 
 /* Returns what is left of `most`. */
@@ -337,6 +338,7 @@ static const struct {
     [DM_CAUSE_PRESENT] = {"present", "presentation"},
     [DM_CAUSE_SUBMIT] = {"submit", "submitting"},
     [DM_CAUSE_CPU] = {"cpu", "the program's own CPU time"},
+    [DM_CAUSE_PREEMPTION] = {"preemption", "waiting for a free core"},
     [DM_CAUSE_SLEEP] = {"sleep", "the program sleeping or blocked"},
     [DM_CAUSE_PROGRAM] = {"program", "the program's own time"},
 };

@@ -21,8 +21,9 @@ enum dm_cause {
     DM_CAUSE_PRESENT,
     DM_CAUSE_SUBMIT,
     DM_CAUSE_CPU,
+    DM_CAUSE_PREEMPTION,
     DM_CAUSE_SLEEP,
-    DM_CAUSE_PROGRAM, /* One of the last two, in a capture without CPU times. */
+    DM_CAUSE_PROGRAM, /* One of the last three, in a capture without CPU times. */
     DM_CAUSE_COUNT
 };
 

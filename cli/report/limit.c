@@ -17,6 +17,7 @@ enum part {
     GPU,
     CPU,
     SUBMIT,
+    QUEUED,
     PRESENT,
     WAIT,
     SLEEP,
@@ -30,9 +31,10 @@ static double time_of(const struct dm_capture_frame *frame, enum part part)
     /* In version 1, several threads may wait at once, for longer in all than the frame took. */
     double rest = fmax(0, whole - present - wait);
     /* A driver that spins while it waits uses CPU time too, which is not work. */
-    double cpu = frame->cpu_time ? fmin(rest, (double)frame->cpu_time) : rest;
+    double running = frame->cpu_time ? fmin(rest, (double)frame->cpu_time) : rest;
+    double queued = fmin(rest - running, (double)frame->queued_time), cpu = running + queued;
     const double times[PART_COUNT] = {
-        whole, (double)frame->gpu_time, cpu, (double)frame->submit_time, present, wait, rest - cpu};
+        whole, (double)frame->gpu_time, cpu, (double)frame->submit_time, queued, present, wait, rest - cpu};
     return times[part];
 }
 
@@ -47,7 +49,7 @@ static const char *verdict(const double share[PART_COUNT])
         return share[GPU] > share[CPU] ? "Mostly GPU-bound, with little overlap between the two"
                                        : "Mostly CPU-bound, with little overlap between the two";
     if (share[SLEEP] > share[PRESENT] && share[SLEEP] > share[WAIT] - share[GPU])
-        return "Limited by sleeping, as with a frame limiter, or by other threads or processes";
+        return "Limited by sleeping, as with a frame limiter, or by other threads";
     return share[PRESENT] > share[WAIT] ? "Limited by presentation, as with vertical sync"
                                         : "Limited by waiting";
 }
@@ -70,6 +72,20 @@ static void find_shares(const struct dm_profile *profile, double share[PART_COUN
         share[part] = fmin(1, fmax(0, share[part] / share[FRAME]));
 }
 
+static void suggest_cpu(struct dm_report *report, const double share[PART_COUNT])
+{
+    dm_report_suggest(report, share[CPU] - share[QUEUED], dm_section_link("frame-time"),
+                      "The thread that ends the frames computes for %.0f%% of the time: a CPU "
+                      "profiler tells where. See \"Frame time\".",
+                      100 * (share[CPU] - share[QUEUED]));
+    if (share[QUEUED] >= 1 - BUSY)
+        dm_report_suggest(
+            report, share[QUEUED], dm_section_link("frame-time"),
+            "The thread that ends the frames waits for a free core for %.0f%% of the time: other "
+            "threads or processes take them all. See \"Frame time\".",
+            100 * share[QUEUED]);
+}
+
 static void judge(struct dm_report *report)
 {
     double share[PART_COUNT];
@@ -87,10 +103,7 @@ static void judge(struct dm_report *report)
                  verdict(share), 100 * share[GPU], 100 * share[CPU]);
         report->gpu_share = share[GPU];
         if (share[GPU] < BUSY && share[CPU] > share[GPU] && share[CPU] + share[GPU] >= BUSY)
-            dm_report_suggest(report, share[CPU], dm_section_link("frame-time"),
-                              "The thread that ends the frames computes for %.0f%% of the time: a CPU "
-                              "profiler tells where. See \"Frame time\".",
-                              100 * share[CPU]);
+            suggest_cpu(report, share);
     }
 }
 
@@ -117,9 +130,10 @@ void dm_report_frame_times(struct dm_report *report)
                                                   "GPU working",
                                                   "CPU working",
                                                   "of which in submits",
+                                                  "of which waiting for a free core",
                                                   "CPU in present and acquire",
                                                   "CPU waiting for the GPU",
-                                                  "CPU asleep, blocked or preempted"};
+                                                  "CPU asleep or blocked"};
     const struct dm_frame_times *frames = &report->profile.frames;
     json_t *document = report->document;
     struct dm_spread parts[PART_COUNT];

@@ -36,6 +36,12 @@ struct dm_thread_times {
     uint64_t waiting, presenting;
 };
 
+/* The thread that ended the last frame, and its clocks as last read, or UINT64_MAX. */
+struct dm_frame_thread {
+    uint32_t id;
+    uint64_t cpu_time, queued_time, queue_read_at;
+};
+
 struct dm_call_sum {
     const char *name;
     struct dm_capture_event event;
@@ -79,9 +85,7 @@ struct dm_session {
     struct dm_thread_times threads[32];
     struct dm_call_sum sums[32];
     uint32_t thread_count, sum_count;
-    /* The thread that began it, and that thread's CPU time then. */
-    uint32_t frame_thread;
-    uint64_t frame_cpu_time;
+    struct dm_frame_thread frame_thread;
 };
 
 #define DM_PRESENT_FRAME (DM_EVERY_FRAME - 1)

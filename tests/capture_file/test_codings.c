@@ -197,7 +197,7 @@ static void write_one_of_each(void)
         dm_writer_record(writer, &row.record, row.values);
     }
     uint32_t text = dm_writer_string(writer, "text");
-    dm_writer_frame(writer, &(struct dm_capture_frame){.cpu_time = 7});
+    dm_writer_frame(writer, &(struct dm_capture_frame){.cpu_time = 7, .queued_time = 8});
     dm_writer_gap(writer, &(struct dm_capture_gap){.subject = text});
     dm_writer_event(writer, &(struct dm_capture_event){.shaders = text});
     dm_writer_property(writer, 1, 2, "key", "text");
@@ -230,6 +230,7 @@ static void expect_one_of_each(const char *path)
         }
     }
     assert_int_equal(((const struct dm_capture_frame *)entries.first)->cpu_time, 7);
+    assert_int_equal(((const struct dm_capture_frame *)entries.first)->queued_time, 8);
     EXPECT_TEXT(gap, DM_BLOCK_GAPS, subject);
     EXPECT_TEXT(event, DM_BLOCK_EVENTS, shaders);
     EXPECT_TEXT(property, DM_BLOCK_PROPERTIES, value);

@@ -63,10 +63,23 @@ class Capture:
         self.block(RECORDS, (numbers + texts + struct.pack(self.value_format, *values)) * repeat)
 
     def frame(
-        self, number, begin, end, submits=1, submit=0, present=0, wait=0, gpu=0, cpu=0, thread=0, status=0
+        self,
+        number,
+        begin,
+        end,
+        submits=1,
+        submit=0,
+        present=0,
+        wait=0,
+        gpu=0,
+        cpu=0,
+        queued=0,
+        thread=0,
+        status=0,
     ):
         entry = struct.pack("<II6Q", number, submits, begin, end, submit, present, wait, gpu)
-        self.block(FRAMES, entry + (struct.pack("<QII", cpu, thread, status) if self.version > 1 else b""))
+        later_fields = struct.pack("<QQII", cpu, queued, thread, status)
+        self.block(FRAMES, entry + (later_fields if self.version > 1 else b""))
 
     def gap(self, frame, reason, counters="", subject="", count=1):
         self.block(GAPS, struct.pack("<II", frame, count) + self.strings(reason, counters, subject, ""))

@@ -67,6 +67,10 @@ class Text(Reporting):
     def test_the_verdict_follows_the_cpu_time_of_the_frames_thread(self):
         for verdict, times in [
             ("CPU-bound: the GPU works for 30% of the time, and the CPU for 100%", {"cpu": 20 * MS}),
+            (
+                "CPU-bound: the GPU works for 30% of the time, and the CPU for 90%",
+                {"cpu": 11 * MS, "queued": 7 * MS},
+            ),
             ("Limited by sleeping, as with a frame limiter", {"cpu": 3 * MS}),
             ("Limited by sleeping", {"cpu": 11 * MS}),
             ("Limited by presentation", {"cpu": 20 * MS, "present": 17 * MS}),

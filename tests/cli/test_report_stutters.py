@@ -19,7 +19,7 @@ class Game:
 
     def add(self, frame, **more):
         for name, time in more.items():
-            self.times[frame][name] += time
+            self.times[frame][name] = self.times[frame].get(name, 0) + time
 
     def event(self, frame, kind, name, time, thread=MAIN, **fields):
         self.events.append((frame, kind, name, time, thread, fields))
@@ -71,6 +71,7 @@ class Stutters(Reporting):
         game.add(30, duration=34, cpu=40, wait=-6)
         game.event(30, "compile", "glLinkProgram", 30)
         game.add(50, duration=20, present=20)
+        game.add(60, duration=20, queued=15)
         game.add(70, duration=20, wait=20)
         game.event(70, "wait", "vkWaitForPresentKHR", 26)
         game.add(90, duration=20, cpu=20)
@@ -80,6 +81,7 @@ class Stutters(Reporting):
             {
                 30: "75% compiling (glLinkProgram); 25% the program's own CPU time",
                 50: "100% presentation",
+                60: "75% waiting for a free core; 25% the program sleeping or blocked",
                 70: "100% waiting (vkWaitForPresentKHR)",
                 90: "100% Drawmeter's own work (vkCreateGraphicsPipelines)",
             },

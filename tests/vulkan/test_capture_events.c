@@ -83,10 +83,10 @@ static void *wait_in_vain(void *argument)
     return NULL;
 }
 
-static uint64_t cpu_time(void)
+static uint64_t time_on(clockid_t clock)
 {
     struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    clock_gettime(clock, &time);
     return (uint64_t)time.tv_sec * DM_SECOND + (uint64_t)time.tv_nsec;
 }
 
@@ -103,7 +103,7 @@ static void a_frame_has_the_times_of_its_own_thread(void **state)
     end_frame(app, 0, NULL);
     wait_in_vain(&own);
     end_frame(app, 0, NULL);
-    for (uint64_t end = cpu_time() + PAUSE; cpu_time() < end;)
+    for (uint64_t end = time_on(CLOCK_THREAD_CPUTIME_ID) + PAUSE; time_on(CLOCK_THREAD_CPUTIME_ID) < end;)
         continue;
     end_frame(app, 0, NULL);
     capture_read(app);
@@ -121,12 +121,48 @@ static void a_frame_has_the_times_of_its_own_thread(void **state)
     assert_in_range(frames[2].cpu_time, PAUSE / 2, frames[2].end - frames[2].begin);
 }
 
+static void *spin(void *goes_on)
+{
+    while (*(_Atomic bool *)goes_on)
+        continue;
+    return NULL;
+}
+
+/* On one core, whatever the rival computes during the frame is time that the frame's thread waited. */
+static void a_preempted_thread_is_not_taken_to_sleep(void **state)
+{
+    skip_unless(!access("/proc/thread-self/schedstat", R_OK), "this kernel keeps no scheduler statistics");
+    struct app *app = *state;
+    capture_start_app(app, "draw", UNAWARE);
+    cpu_set_t all, one = {0};
+    CPU_SET(sched_getcpu(), &one);
+    assert_true(!sched_getaffinity(0, sizeof(all), &all) && !sched_setaffinity(0, sizeof(one), &one));
+    _Atomic bool goes_on = true;
+    pthread_t rival;
+    clockid_t rivals_clock;
+    assert_true(!pthread_create(&rival, NULL, spin, &goes_on) &&
+                !pthread_getcpuclockid(rival, &rivals_clock));
+    for (int frame = 0; frame < 3; frame++) {
+        for (uint64_t end = time_on(rivals_clock) + PAUSE; time_on(rivals_clock) < end;)
+            continue;
+        end_frame(app, 0, NULL);
+    }
+    goes_on = false;
+    pthread_join(rival, NULL);
+    assert_int_equal(sched_setaffinity(0, sizeof(all), &all), 0);
+    capture_read(app);
+
+    const struct dm_capture_frame *last = &captured.frames.items[captured.frames.count - 1];
+    assert_in_range(last->queued_time, PAUSE / 2, last->end - last->begin);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         CAPTURE_TEST(a_compile_is_kept_with_its_shaders),
         CAPTURE_TEST(short_calls_are_summed),
         CAPTURE_TEST(a_frame_has_the_times_of_its_own_thread),
+        CAPTURE_TEST(a_preempted_thread_is_not_taken_to_sleep),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
