@@ -148,6 +148,10 @@ void dm_stutters_find(struct dm_stutters *stutters, const struct dm_frame_times 
     }
     if (stutters->all.count)
         qsort(stutters->all.items, stutters->all.count, sizeof(*stutters->all.items), compare_excesses);
+    DM_EACH (stutter, &stutters->all) {
+        stutter->shares_busiest = stutter->busiest->is_busiest;
+        stutter->busiest->is_busiest = true;
+    }
     for (uint32_t i = 0; i < DM_MIN(stutters->all.count, WITH_WORK); i++)
         stutters->all.items[i].busiest->keeps_work = stutters->all.items[i].neighbour->keeps_work = true;
     find_outside(stutters, frames);

@@ -34,7 +34,7 @@ struct dm_witness {
     struct dm_capture_event longest[DM_EVENT_KIND_COUNT]; /* Likewise. */
     struct dm_capture_event
         needed_compile; /* The longest on another thread whose pipeline was used at once. */
-    bool keeps_work;
+    bool keeps_work, is_busiest;
     struct dm_work_set work; /* Its `elements` are shader runs. */
 };
 
@@ -44,6 +44,7 @@ struct dm_stutter {
     double parts[DM_CAUSE_COUNT]; /* They add up to the difference. */
     struct dm_witness *own, *neighbour;
     struct dm_witness *busiest; /* The GPU runs behind, so the work that held this frame up may be earlier. */
+    bool shares_busiest;        /* With a worse stutter. */
     double gpu_excess;
 };
 

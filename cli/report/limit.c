@@ -33,8 +33,11 @@ static double time_of(const struct dm_capture_frame *frame, enum part part)
     /* A driver that spins while it waits uses CPU time too, which is not work. */
     double running = frame->cpu_time ? fmin(rest, (double)frame->cpu_time) : rest;
     double queued = fmin(rest - running, (double)frame->queued_time), cpu = running + queued;
-    const double times[PART_COUNT] = {
-        whole, (double)frame->gpu_time, cpu, (double)frame->submit_time, queued, present, wait, rest - cpu};
+    /* A submit that outlasts all the CPU time was blocked, as when the driver's queue is full. */
+    double submit = fmin(cpu, (double)frame->submit_time),
+           blocked = fmin(rest - cpu, (double)frame->submit_time - submit);
+    const double times[PART_COUNT] = {whole,          (double)frame->gpu_time, cpu, submit, queued, present,
+                                      wait + blocked, rest - cpu - blocked};
     return times[part];
 }
 
@@ -64,8 +67,9 @@ static void find_shares(const struct dm_profile *profile, double share[PART_COUN
             share[part] += time_of(frame, part);
         for (uint32_t i = 0; are_rare && i < profile->stutters.all.count; i++) {
             const struct dm_stutter *stutter = &profile->stutters.all.items[i];
-            share[part] += time_of(stutter->neighbour->frame, part) -
-                           time_of(part == GPU ? stutter->busiest->frame : stutter->own->frame, part);
+            if (part != GPU || !stutter->shares_busiest)
+                share[part] += time_of(stutter->neighbour->frame, part) -
+                               time_of(part == GPU ? stutter->busiest->frame : stutter->own->frame, part);
         }
     }
     for (int part = PART_COUNT; part--;)

@@ -73,6 +73,7 @@ class Text(Reporting):
             ),
             ("Limited by sleeping, as with a frame limiter", {"cpu": 3 * MS}),
             ("Limited by sleeping", {"cpu": 11 * MS}),
+            ("Limited by waiting", {"cpu": MS, "submit": 19 * MS}),
             ("Limited by presentation", {"cpu": 20 * MS, "present": 17 * MS}),
         ]:
             times = {"duration": 20 * MS, "gpu": 6 * MS, "thread": 7, **times}

@@ -58,6 +58,13 @@ class Stutters(Reporting):
             causes[80], r"^100% GPU work \(80:0, Trees: .*\(600\).* grew from 6.00 ms to 12.0 ms\)"
         )
 
+    def test_two_stutters_may_come_from_one_frames_work(self):
+        game = Game()
+        game.add(30, duration=40, cpu=40, gpu=2000)
+        game.add(31, duration=2000, wait=2000)
+        summary = section(self.text_of(game.capture()), "Summary")
+        self.assertIn("the GPU works for 60% of the time, and the CPU for 40%", summary[0][0])
+
     def test_noise_and_a_lasting_change_are_no_stutters(self):
         game = Game(400)
         noise = random.Random(1)
