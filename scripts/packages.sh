@@ -18,7 +18,7 @@ test_packages=(
     qml-qt6 qml6-module-qtquick qml6-module-qtquick-window qml6-module-qtqml-workerscript qt6-qpa-plugins
 )
 fuzz_packages=(clang libclang-rt-14-dev llvm libcmocka-dev python3 spirv-tools)
-conda_packages=(mesa-lavapipe libvulkan-loader vulkan-validation-layers ruff)
+conda_packages=(mesa-lavapipe mesa-llvmpipe libvulkan-loader vulkan-validation-layers deno ruff)
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/drawmeter
 conda_prefix=$cache/conda
 # Unpacked by scripts/fetch_i386, never installed: to build the 32-bit libraries, then to test them.
@@ -73,7 +73,7 @@ private_apt() {
     apt-get "${apt_options[@]}" "$@" >&2
 }
 
-# A current lavapipe, loader and validation layer, and ruff, which Debian 12 lacks.
+# What Debian 12 lacks: a current Mesa, loader and validation layer, Deno for its wgpu, and ruff.
 install_conda_packages() {
     local stamp=$conda_prefix/packages
     if [ "$(cat "$stamp" 2>/dev/null)" != "${conda_packages[*]}" ] && command -v micromamba >/dev/null; then
@@ -81,5 +81,5 @@ install_conda_packages() {
         micromamba create -y -q -p "$conda_prefix" -c conda-forge "${conda_packages[@]}" &&
             echo "${conda_packages[*]}" >"$stamp"
     fi
-    [ -f "$stamp" ] || echo "skipped: the current lavapipe and ruff: they come from conda-forge, through micromamba"
+    [ -f "$stamp" ] || echo "skipped: the current Mesa, Deno and ruff: they come from conda-forge, through micromamba"
 }

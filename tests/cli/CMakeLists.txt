@@ -5,5 +5,5 @@ file(GLOB programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*
 foreach(program ${programs})
     string(REGEX REPLACE "^test_(.*)\\.py$" "\\1" name ${program})
     drawmeter_add_test(cli.${name} COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/${program}
-        ENVIRONMENT ${python_environment} DM_TEST_SHARED=${DRAWMETER_TEST_SHARED})
+        ENVIRONMENT ${python_environment} DM_TEST_SHARED=${DRAWMETER_TEST_SHARED} DM_TEST_CONDA=${DRAWMETER_CONDA_PREFIX})
 endforeach()

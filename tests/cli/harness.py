@@ -10,6 +10,7 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ["DM_TEST_BUILD"])
 SHARED = Path(os.environ["DM_TEST_SHARED"])
+CONDA = Path(os.environ.get("DM_TEST_CONDA", ""))
 DRAWMETER = BUILD / "bin/drawmeter"
 SAMPLE = BUILD / "samples/per_draw_counters"
 LAYER = {"XDG_DATA_DIRS": f"{BUILD}/share:/usr/share", "DRAWMETER": "1"}

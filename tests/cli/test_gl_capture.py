@@ -4,7 +4,7 @@ import json
 import re
 
 from gl_support import PROGRAMS, XVFB, Test, fields
-from harness import main
+from harness import CONDA, main
 
 CLOCK = PROGRAMS / "libfake_clock.so"
 
@@ -37,6 +37,17 @@ class CaptureTest(Test):
                 ("glNewList", 2, (3 + 4) * 64, 0),
                 ("glEvalMesh2", 1, 32 * 64, 0),
             ],
+        )
+
+    def test_a_mesh_draw_is_counted(self):
+        vendors = CONDA / "share/glvnd/egl_vendor.d"
+        self.need(vendors.exists(), "the current llvmpipe is not installed")
+        counters = ("--counters", "cmd.draws,samples.passed,status")
+        current = {"LD_LIBRARY_PATH": CONDA / "lib", "__EGL_VENDOR_LIBRARY_DIRS": vendors}
+        rows = self.situation("mesh_draw", options=counters, **current)
+        self.assertEqual(
+            fields(rows, "name", "cmd.draws", "samples.passed", "status"),
+            [("glDrawMeshTasksEXT", 1, 64 * 64, 0)],
         )
 
     def test_an_unknown_drawing_command_is_flagged(self):

@@ -116,6 +116,10 @@ class RealProgramTest(Test):
         ]
         self.check("glmark2", "--validate", *scenes, result=r"Validation: \w+", **workloads.ZINK)
 
+    def test_wgpu(self):
+        draws = self.check(*workloads.WGPU, result=r"sum=\d+", **workloads.DENO)
+        self.assertEqual([draw["fs.counted_invocations"] for draw in draws], [n * 64 for n in range(1, 21)])
+
     def test_vkd3d_gears(self):
         self.check("vkd3d-gears", stage="vs", until=self.has_drawn)
 

@@ -11,7 +11,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from harness import DRAWMETER, SOURCE, Test, main
+from harness import CONDA, DRAWMETER, SOURCE, Test, main
 from png_files import read_png
 
 ZINK = {"LIBGL_ALWAYS_SOFTWARE": "1", "MESA_LOADER_DRIVER_OVERRIDE": "zink"}
@@ -29,6 +29,8 @@ VALIDATION = """khronos_validation.debug_action = VK_DBG_LAYER_ACTION_LOG_MSG
 khronos_validation.report_flags = error,warn,info
 khronos_validation.enables = VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT
 """
+WGPU = (CONDA / "bin/deno", "run", "--unstable-webgpu", SOURCE / "tests/cli/webgpu_frames.js")
+DENO = {"DENO_WEBGPU_BACKEND": "vulkan", "DENO_NO_UPDATE_CHECK": "1", "DENO_DIR": "deno"}
 WIDTH, HEIGHT = 640, 480
 Outcome = collections.namedtuple("Outcome", "output image")
 
@@ -211,6 +213,11 @@ class WorkloadTest(Test):
         program = ["ffmpeg", *source.split(), filters, "-f", "md5", "-"]
         captures = self.compare(*program, result=r"MD5=\w+", per=("draw", "pass"))
         self.assertIn(640 * 480, [draw["samples.passed"] for draw in self.draws(captures["draw"])])
+
+    def test_wgpu(self):
+        draws = self.draws(self.compare(*WGPU, result=r"sum=\d+", **DENO)["draw"])
+        seen = [(draw["frame"], draw["samples.passed"], draw["status"]) for draw in draws]
+        self.assertEqual(seen, [(frame, (frame + 1) * 64, 0) for frame in range(20)])
 
     def test_piglit_queries_on_zink(self):
         self.need(PIGLIT.exists(), "piglit, which takes 2 GB, is not installed")

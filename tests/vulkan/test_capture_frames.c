@@ -24,17 +24,37 @@ static void the_swapchain_extension_alone_does_not_merge_submits(void **state)
     assert_int_equal(column_sum("samples.passed"), (3 + 4 + 5) * SCENE_SIZE);
 }
 
+static const union {
+    struct dm_frame_boundary start;
+    uint64_t whole[11];
+} boundary = {{.sType = DM_STRUCTURE_TYPE_FRAME_BOUNDARY, .flags = DM_FRAME_BOUNDARY_FRAME_END_BIT}};
+
+static void a_sparse_bind_may_end_a_frame(void **state)
+{
+    struct app *app = *state;
+    struct scene scene = {0};
+    capture_start(app, &scene, "draw", UNAWARE);
+    VkQueueFamilyProperties family;
+    vkGetPhysicalDeviceQueueFamilyProperties(app->gpu, &(uint32_t){1}, &family);
+    skip_unless(family.queueFlags & VK_QUEUE_SPARSE_BINDING_BIT, "the driver has no sparse binding");
+    for (uint32_t frame = 1; frame <= 3; frame++) {
+        submit(app, record_quad(&scene, frame, ONCE), (struct submit){0});
+        submit(app, record_quad(&scene, frame, ONCE), (struct submit){0});
+        OK(vkQueueBindSparse(app->queue, 1,
+                             &(VkBindSparseInfo){VK_STRUCTURE_TYPE_BIND_SPARSE_INFO, &boundary},
+                             VK_NULL_HANDLE));
+    }
+    capture_read(app);
+    assert_int_equal(captured.rows.count, 6);
+    for (uint32_t i = 0; i < 6; i++)
+        assert_int_equal(RECORD(i).frame, 1 + i / 2);
+}
+
 static void one_submit_may_hold_several_frames(void **state)
 {
     struct app *app = *state;
     struct scene scene = {0};
     capture_start(app, &scene, "draw", UNAWARE);
-    union {
-        struct dm_frame_boundary start;
-        uint64_t whole[11];
-    } boundary = {.whole = {0}};
-    boundary.start.sType = DM_STRUCTURE_TYPE_FRAME_BOUNDARY;
-    boundary.start.flags = DM_FRAME_BOUNDARY_FRAME_END_BIT;
     const uint32_t frames[] = {1, 2, 2, 3};
     VkCommandBuffer commands[4];
     VkSubmitInfo batches[4];
@@ -236,6 +256,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CAPTURE_TEST(the_swapchain_extension_alone_does_not_merge_submits),
         CAPTURE_TEST(one_submit_may_hold_several_frames),
+        CAPTURE_TEST(a_sparse_bind_may_end_a_frame),
         CAPTURE_TEST(two_windows_share_a_frame),
         CAPTURE_TEST(an_inspected_frame_is_captured_and_flagged),
         CAPTURE_TEST(the_trigger_inspects_one_frame_each_time_it_appears),
