@@ -9,6 +9,7 @@ enum {
     FEWEST_FRAMES_WITH_START_UP = 3,
     OPEN_FRAMES = 2048, /* Whose records may come before any of them has ended. */
     FIRST_USE_LIMIT = 1 << 17,
+    LOOK_BACK = 1000, /* Frames before the chosen ones that are decoded, to know which shaders had run. */
 };
 
 struct survey {
@@ -16,6 +17,9 @@ struct survey {
     struct dm_frame_range span; /* Of the chosen frames that have records. */
     int draws_column, dispatches_column;
     uint32_t latest_shaders;
+    uint32_t first_decoded;
+    bool has_skipped;
+    struct dm_map compiled; /* Shaders that were compiled since the first decoded frame. */
     struct open_frame {
         uint32_t frame;
         bool is_known, is_chosen;
@@ -34,6 +38,22 @@ static double draws_in(const struct survey *survey, const struct dm_capture_reco
     return draws + fmax(0, dm_record_value(survey->profile, record, survey->dispatches_column));
 }
 
+static void note_use(struct survey *survey, const struct dm_capture_record *record)
+{
+    struct dm_map *uses = &survey->profile->first_uses;
+    bool may_have_run = survey->has_skipped && !dm_map_get(&survey->compiled, record->shaders);
+    if (!may_have_run && !dm_map_get(uses, record->shaders) && uses->count < FIRST_USE_LIMIT)
+        dm_cli_need_memory(dm_map_insert(uses, record->shaders, (uintptr_t)record->frame + 1));
+}
+
+static void add_event(struct survey *survey, const struct dm_capture_event *event)
+{
+    if (survey->has_skipped && event->kind == DM_EVENT_COMPILE && event->shaders &&
+        event->frame >= survey->first_decoded && !dm_map_get(&survey->compiled, event->shaders) &&
+        survey->compiled.count < FIRST_USE_LIMIT)
+        dm_cli_need_memory(dm_map_insert(&survey->compiled, event->shaders, true));
+}
+
 static void add_record(struct survey *survey, const struct dm_capture_record *record)
 {
     struct dm_profile *profile = survey->profile;
@@ -47,9 +67,7 @@ static void add_record(struct survey *survey, const struct dm_capture_record *re
     }
     if (record->shaders && record->shaders != survey->latest_shaders) {
         survey->latest_shaders = record->shaders;
-        if (!dm_map_get(&profile->first_uses, record->shaders) && profile->first_uses.count < FIRST_USE_LIMIT)
-            dm_cli_need_memory(
-                dm_map_insert(&profile->first_uses, record->shaders, (uintptr_t)record->frame + 1));
+        note_use(survey, record);
     }
     if (!open->is_chosen)
         return;
@@ -68,6 +86,7 @@ static void add_frame(struct survey *survey, const struct dm_capture_frame *fram
     struct dm_profile *profile = survey->profile;
     profile->last_frame = DM_MAX(profile->last_frame, frame->frame);
     profile->events.are_recorded |= frame->thread != 0;
+    survey->has_skipped |= frame->frame < survey->first_decoded;
     if (!dm_frame_list_has(&profile->frames.chosen, frame->frame))
         return;
     dm_frame_times_add(&profile->frames, frame);
@@ -87,6 +106,21 @@ static void add_gap(struct dm_profile *profile, const struct dm_capture_gap *gap
         dm_frame_times_mark(&profile->frames, gap->frame, DM_STATUS_PARTIAL);
 }
 
+static void skip_far_frames(struct survey *survey)
+{
+    const struct dm_frame_list *chosen = &survey->profile->frames.chosen;
+    if (!chosen->count)
+        return;
+    uint32_t first = UINT32_MAX, last = 0;
+    for (uint32_t i = 0; i < chosen->count; i++) {
+        first = DM_MIN(first, chosen->ranges[i].first);
+        last = DM_MAX(last, chosen->ranges[i].last);
+    }
+    survey->first_decoded = first - DM_MIN(first, LOOK_BACK);
+    dm_reader_choose_frames(survey->profile->reader,
+                            &(struct dm_frame_list){1, {{survey->first_decoded, last}}});
+}
+
 /* Returns the span of the chosen frames that have records. */
 static struct dm_frame_range read_all(struct dm_profile *profile)
 {
@@ -95,6 +129,7 @@ static struct dm_frame_range read_all(struct dm_profile *profile)
     survey->span.first = profile->first_frame = UINT32_MAX;
     survey->draws_column = dm_profile_column(profile, "cmd.draws");
     survey->dispatches_column = dm_profile_column(profile, "cmd.dispatches");
+    skip_far_frames(survey);
     for (struct dm_entries entries; dm_profile_next(profile, &entries, "finding frames");) {
         profile->events.are_recorded |= entries.type == DM_BLOCK_EVENTS;
         for (uint32_t i = 0; i < entries.count; i++) {
@@ -103,6 +138,8 @@ static struct dm_frame_range read_all(struct dm_profile *profile)
                 add_record(survey, entry);
             else if (entries.type == DM_BLOCK_FRAMES)
                 add_frame(survey, entry);
+            else if (entries.type == DM_BLOCK_EVENTS)
+                add_event(survey, entry);
             else if (entries.type == DM_BLOCK_GAPS)
                 add_gap(profile, entry);
             else if (entries.type == DM_BLOCK_HOT_SPOTS && profile->options.visit_hot_spot)
@@ -110,6 +147,7 @@ static struct dm_frame_range read_all(struct dm_profile *profile)
         }
     }
     struct dm_frame_range span = survey->span;
+    dm_map_finish(&survey->compiled, NULL);
     free(survey);
     dm_frame_times_sort(&profile->frames);
     return span;

@@ -122,6 +122,15 @@ class Stutters(Reporting):
             },
         )
 
+    def test_what_ran_in_skipped_frames_is_not_new(self):
+        game = Game(1200)
+        game.event(1140, "compile", "vkCreateGraphicsPipelines", 1, OTHER, shaders=NEW)
+        for frame, shaders in [(5, "vs=01"), (1130, "vs=01"), (1160, NEW)]:
+            game.add(frame, duration=30, wait=30, gpu=30)
+            game.frames[frame] = [*game.frames[frame], draw("Fire", 30 * MS, shaders=shaders)]
+        rows = section(self.text_of(game.capture(), "--frames", "1100-"), "Stutters")[1:]
+        self.assertEqual({row[0]: "first time" in row[-1] for row in rows}, {"1130": False, "1160": True})
+
     def test_pipelines_made_during_play_are_listed(self):
         game = Game()
         for frame, time, thread, shaders in [
