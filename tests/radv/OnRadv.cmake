@@ -26,6 +26,6 @@ function(drawmeter_test_on_radv name release)
         string(APPEND preload :${PROJECT_BINARY_DIR}/tests/fakes/libkeep_loaded.so)
     endif()
     drawmeter_add_test(radv_${release}.${name} COMMAND ${test_COMMAND}
-        ENVIRONMENT LD_PRELOAD=${preload} VK_ICD_FILENAMES=${manifest} AMDGPU_GPU_ID=vangogh MESA_VK_WSI_DEBUG=sw,linear
+        ENVIRONMENT LD_PRELOAD=${preload} VK_ICD_FILENAMES=${manifest} MESA_VK_WSI_DEBUG=sw,linear
             MESA_SHADER_CACHE_DISABLE=true ${test_ENVIRONMENT})
 endfunction()

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 
 #include "tests/radv/fake.h"
@@ -116,6 +117,21 @@ static int serve(int file, unsigned long request, void *argument)
     return shim(file, request, argument);
 }
 
+/* AddressSanitizer starts the shim before the process has its environment. */
+EXPORT char *getenv(const char *name)
+{
+    return strcmp(name, "AMDGPU_GPU_ID") ? secure_getenv(name) : "vangogh";
+}
+
+/* The leak checker opens files, which the shim cannot serve after its own exit handler. So it runs before
+ * that. */
+static void check_leaks_early(void)
+{
+    void (*check)(void) = (void (*)(void))dlsym(RTLD_DEFAULT, "__lsan_do_leak_check");
+    if (check)
+        atexit(check);
+}
+
 EXPORT int ioctl(int file, unsigned long request, ...);
 
 int ioctl(int file, unsigned long request, ...)
@@ -127,6 +143,9 @@ int ioctl(int file, unsigned long request, ...)
     pthread_mutex_lock(&mutex);
     if (!shim)
         shim = (__typeof__(shim))dlsym(RTLD_NEXT, "ioctl");
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (_IOC_TYPE(request) == DRM_IOCTL_BASE)
+        pthread_once(&once, check_leaks_early);
     int result = _IOC_TYPE(request) == DRM_IOCTL_BASE ? serve(file, request, argument) : 0;
     pthread_mutex_unlock(&mutex);
     return _IOC_TYPE(request) == DRM_IOCTL_BASE ? result : shim(file, request, argument);
