@@ -43,6 +43,8 @@ static bool make_room(struct dm_map *map)
 
 bool dm_map_insert(struct dm_map *map, uint64_t key, uintptr_t value)
 {
+    if (!value)
+        return true;
     dm_lock(&map->lock, DM_LOCK_MAP);
     bool has_room = make_room(map);
     if (has_room) {

@@ -46,7 +46,9 @@ static inline struct dm_map_entry *dm_map_find(const struct dm_map *map, uint64_
         struct dm_map_entry *entry = &table->entries[(home + probe) & table->mask];
         if (__builtin_expect(atomic_load_explicit(&entry->key, memory_order_acquire) == key, 1))
             return entry;
-        if (probe >= atomic_load_explicit(&table->longest_probe, memory_order_relaxed))
+        /* A removed entry keeps its value, so no key lies beyond one that has none. */
+        if (!atomic_load_explicit(&entry->value, memory_order_relaxed) ||
+            probe >= atomic_load_explicit(&table->longest_probe, memory_order_relaxed))
             return NULL;
     }
 }
@@ -74,7 +76,8 @@ static inline void *dm_map_existing(const struct dm_map *map, uint64_t key)
     }
 }
 
-/* False when memory ran out. A key may be inserted twice, and must then be removed twice. */
+/* False when memory ran out. A value of 0 is not stored. A key may be inserted twice, and must then be
+ * removed twice. */
 bool dm_map_insert(struct dm_map *map, uint64_t key, uintptr_t value);
 /* Moves an entry that exists to another key, which needs no memory. */
 void dm_map_rekey(struct dm_map *map, uint64_t key, uint64_t new_key);

@@ -42,10 +42,11 @@ enum {
 struct column {
     bool is_float;
     uint8_t numerator, rest; /* The packer's guess. */
+    uint32_t next_float;
 };
 
 struct dm_packing {
-    uint32_t column_count, width, time_column;
+    uint32_t column_count, width, time_column, first_float;
     uint32_t row_mask;
     uint64_t rows; /* Since the fresh start. */
     uint64_t distance, last_end;
@@ -71,8 +72,12 @@ struct dm_packing *dm_packing_create(const struct dm_capture_column *columns, ui
     packing->zeros = packing->storage;
     packing->history = packing->storage + width;
     packing->columns = (struct column *)(packing->storage + words);
-    for (uint32_t i = 0; i < count; i++)
-        packing->columns[i].is_float = columns[i].type == DM_TYPE_FLOAT64;
+    packing->first_float = count;
+    for (uint32_t i = count; i--;) {
+        packing->columns[i] = (struct column){.is_float = columns[i].type == DM_TYPE_FLOAT64,
+                                              .next_float = packing->first_float};
+        packing->first_float = packing->columns[i].is_float ? i : packing->first_float;
+    }
     return packing;
 }
 
@@ -85,7 +90,7 @@ void dm_packing_begin(struct dm_packing *packing, const struct dm_packed_records
 
 size_t dm_packing_limit(const struct dm_packing *packing)
 {
-    return (size_t)(packing->width + 1) * (DM_VARINT_LIMIT + 1);
+    return (size_t)(packing->width + 3) * (DM_VARINT_LIMIT + 1);
 }
 
 static bool can_reach(const struct dm_packing *packing, uint64_t distance)
@@ -179,21 +184,27 @@ static bool to_row(struct dm_packing *packing, const struct dm_capture_record *r
     return true;
 }
 
-static bool from_row(const struct dm_packing *packing, const uint64_t *row, struct dm_capture_record *record)
+static bool values_from_row(const struct dm_packing *packing, const uint64_t *row, union dm_value *values)
 {
-    union dm_value *values = (void *)(record + 1);
-    for (uint32_t i = 0; i < packing->column_count; i++) {
-        uint64_t word = values[i].integer = row[VALUES + i];
-        if (!packing->columns[i].is_float || !word || word >= QUOTIENT_END)
+    memcpy(values, row + VALUES, packing->column_count * sizeof(*values));
+    for (uint32_t i = packing->first_float; i < packing->column_count; i = packing->columns[i].next_float) {
+        uint64_t word = row[VALUES + i];
+        if (!word || word >= QUOTIENT_END)
             continue;
         if (word < NUMERATORS || word % NUMERATORS >= packing->column_count)
             return false;
         values[i].real = divide(row[VALUES + word % NUMERATORS], word / NUMERATORS);
     }
+    return true;
+}
+
+static void fields_from_row(const struct dm_packing *packing, const uint64_t *row, uint64_t time,
+                            struct dm_capture_record *record)
+{
     uint64_t begin = packing->last_end + row[IDLE];
     *record = (struct dm_capture_record){
         .begin = begin,
-        .end = begin + row[DURATION] + time_of(packing, values),
+        .end = begin + row[DURATION] + time,
         .frame = packing->last_frame + (uint32_t)row[FRAME_STEP],
         .pass = (uint32_t)row[PASS],
         .counter_pass = (uint32_t)row[COUNTER_PASS],
@@ -210,7 +221,6 @@ static bool from_row(const struct dm_packing *packing, const uint64_t *row, stru
         .instances = (uint32_t)row[INSTANCES],
         .geometry = row[GEOMETRY],
     };
-    return true;
 }
 
 /* The same draw where the last one led or wherever it last was, else the like of it, else the record before.
@@ -243,6 +253,43 @@ static uint64_t unfold_sign(uint64_t folded)
     return folded >> 1 ^ -(folded & 1);
 }
 
+static uint8_t *put_changes(uint8_t *at, const uint64_t *words, const uint64_t *model, uint32_t count)
+{
+    uint8_t *groups = at;
+    for (uint32_t first = 0; first < count; first += 8) {
+        if (first % 64 == 0)
+            *(groups = at++) = 0;
+        uint8_t *mask = at++;
+        *mask = 0;
+        for (uint32_t i = first; i < DM_MIN(first + 8, count); i++) {
+            if (words[i] != model[i]) {
+                *mask |= (uint8_t)(1U << i % 8);
+                at = dm_put_varint(at, fold_sign(words[i] - model[i]));
+            }
+        }
+        if (*mask)
+            *groups |= (uint8_t)(1U << first / 8 % 8);
+        else
+            at--;
+    }
+    return at;
+}
+
+static DM_ALWAYS_INLINE bool take_changes(struct dm_cursor *cursor, uint64_t *words, uint32_t count)
+{
+    for (uint32_t first = 0; first < count; first += 64) {
+        for (unsigned groups = dm_take_byte(cursor); groups; groups &= groups - 1) {
+            uint32_t group = first + 8 * (uint32_t)__builtin_ctz(groups);
+            unsigned mask = dm_take_byte(cursor);
+            if (group >= count || mask >> DM_MIN(count - group, 8))
+                return false;
+            for (uint64_t *eight = words + group; mask; mask &= mask - 1)
+                eight[(unsigned)__builtin_ctz(mask)] += unfold_sign(dm_take_varint(cursor));
+        }
+    }
+    return true;
+}
+
 uint8_t *dm_pack_record(struct dm_packing *packing, const struct dm_capture_record *record, uint8_t *at)
 {
     uint64_t *row = row_before(packing, 0);
@@ -252,48 +299,38 @@ uint8_t *dm_pack_record(struct dm_packing *packing, const struct dm_capture_reco
     const uint64_t *model = distance ? row_before(packing, distance) : packing->zeros;
     at = dm_put_varint(at, fold_sign(distance - packing->distance));
     packing->distance = distance;
-
-    uint8_t *groups = at;
-    for (uint32_t first = 0; first < packing->width; first += 8) {
-        if (first % 64 == 0)
-            *(groups = at++) = 0;
-        uint8_t *mask = at++;
-        *mask = 0;
-        for (uint32_t i = first; i < DM_MIN(first + 8, packing->width); i++) {
-            if (row[i] != model[i]) {
-                *mask |= (uint8_t)(1U << i % 8);
-                at = dm_put_varint(at, fold_sign(row[i] - model[i]));
-            }
-        }
-        if (*mask)
-            *groups |= (uint8_t)(1U << first / 8 % 8);
-        else
-            at--;
-    }
+    at = put_changes(at, row, model, VALUES);
+    /* The values follow their size, which is known only afterwards. */
+    uint8_t *changes = at + DM_VARINT_LIMIT;
+    size_t size =
+        (size_t)(put_changes(changes, row + VALUES, model + VALUES, packing->column_count) - changes);
+    at = dm_put_varint(at, size);
+    memmove(at, changes, size);
     advance(packing, record);
-    return at;
+    return at + size;
 }
 
-bool dm_unpack_record(struct dm_packing *packing, struct dm_cursor *cursor, struct dm_capture_record *record)
+bool dm_unpack_record(struct dm_packing *packing, struct dm_cursor *shared, struct dm_capture_record *record,
+                      bool wants_values)
 {
-    packing->distance += unfold_sign(dm_take_varint(cursor));
+    struct dm_cursor cursor = *shared; /* Stores to the row could alias it otherwise. */
+    packing->distance += unfold_sign(dm_take_varint(&cursor));
     if (!can_reach(packing, packing->distance))
         return false;
     uint64_t *row = row_before(packing, 0);
-    memcpy(row, packing->distance ? row_before(packing, packing->distance) : packing->zeros,
-           packing->width * sizeof(*row));
-    for (uint32_t first = 0; first < packing->width; first += 64) {
-        for (unsigned groups = dm_take_byte(cursor); groups; groups &= groups - 1) {
-            for (unsigned mask = dm_take_byte(cursor); mask; mask &= mask - 1) {
-                uint32_t i = first + (uint32_t)(__builtin_ctz(groups) * 8 + __builtin_ctz(mask));
-                if (i >= packing->width)
-                    return false;
-                row[i] += unfold_sign(dm_take_varint(cursor));
-            }
-        }
-    }
-    if (cursor->ran_out || !from_row(packing, row, record))
+    const uint64_t *model = packing->distance ? row_before(packing, packing->distance) : packing->zeros;
+    memcpy(row, model, (wants_values ? packing->width : VALUES) * sizeof(*row));
+    if (!take_changes(&cursor, row, VALUES))
         return false;
+    uint64_t size = dm_take_varint(&cursor);
+    if (size > (uint64_t)(cursor.end - cursor.at))
+        return false;
+    shared->at = cursor.at + size;
+    union dm_value *values = (void *)(record + 1);
+    if (wants_values && !(take_changes(&cursor, row + VALUES, packing->column_count) &&
+                          cursor.at == shared->at && values_from_row(packing, row, values)))
+        return false;
+    fields_from_row(packing, row, wants_values ? time_of(packing, values) : 0, record);
     advance(packing, record);
-    return true;
+    return !cursor.ran_out;
 }

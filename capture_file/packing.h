@@ -22,5 +22,6 @@ size_t dm_packing_limit(const struct dm_packing *packing);
 /* The record's values follow it. Gives the end of what it wrote, or NULL for a record with a subnormal value.
  */
 uint8_t *dm_pack_record(struct dm_packing *packing, const struct dm_capture_record *record, uint8_t *at);
-/* False for bytes that no record gives. */
-bool dm_unpack_record(struct dm_packing *packing, struct dm_cursor *cursor, struct dm_capture_record *record);
+/* False for bytes that no record gives. Without its values, a record's times mean nothing either. */
+bool dm_unpack_record(struct dm_packing *packing, struct dm_cursor *cursor, struct dm_capture_record *record,
+                      bool wants_values);

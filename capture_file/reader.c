@@ -20,7 +20,7 @@ struct dm_reader {
     off_t position; /* Of the stream, or -1. */
     off_t learned;  /* Strings, facts and columns before this offset have been taken in. */
     const char *damage;
-    bool finished, has_columns;
+    bool finished, has_columns, skips_values;
     struct dm_texts texts;
     DM_ARRAY(struct dm_capture_column) columns;
     struct dm_frame_list chosen;
@@ -159,7 +159,8 @@ static bool unpack(struct dm_reader *reader, const struct dm_block_header *heade
     struct dm_cursor cursor = {(const uint8_t *)(block + 1), (const uint8_t *)block + header->size, false};
     dm_packing_begin(reader->packing, block);
     for (uint32_t i = 0; i < block->count; i++) {
-        if (!dm_unpack_record(reader->packing, &cursor, (void *)dm_entry_at(entries, i)))
+        if (!dm_unpack_record(reader->packing, &cursor, (void *)dm_entry_at(entries, i),
+                              !reader->skips_values))
             return damaged(reader, "a record cannot be decoded");
     }
     return true;
@@ -261,6 +262,11 @@ void dm_reader_choose_frames(struct dm_reader *reader, const struct dm_frame_lis
     reader->chosen = *frames;
 }
 
+void dm_reader_skip_values(struct dm_reader *reader)
+{
+    reader->skips_values = true;
+}
+
 int dm_reader_descriptor(const struct dm_reader *reader)
 {
     return fileno(reader->file);
@@ -279,7 +285,7 @@ const char *dm_reader_path(const struct dm_reader *reader)
 void dm_reader_rewind(struct dm_reader *reader)
 {
     reader->offset = sizeof(struct dm_capture_header);
-    reader->finished = false;
+    reader->finished = reader->skips_values = false;
     reader->damage = NULL;
     reader->unpack_from = 0;
     if (reader->packing)

@@ -25,6 +25,8 @@ void dm_reader_close(struct dm_reader *reader);
 bool dm_reader_next(struct dm_reader *reader, struct dm_entries *entries);
 /* Lets it skip records of other frames, undecoded. Some still come, and so does every other entry. */
 void dm_reader_choose_frames(struct dm_reader *reader, const struct dm_frame_list *frames);
+/* Until the next rewind, records' values and times may be anything, which saves decoding them. */
+void dm_reader_skip_values(struct dm_reader *reader);
 /* Goes back to the first record, for a second pass. Strings and facts stay. */
 void dm_reader_rewind(struct dm_reader *reader);
 /* Whether the writer's end block has been read. */

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 enum {
     DM_VARINT_LIMIT = 10
@@ -33,17 +34,17 @@ static inline uint8_t dm_take_byte(struct dm_cursor *cursor)
 static inline uint64_t dm_take_varint(struct dm_cursor *cursor)
 {
     uint64_t number = 0;
-    /* Far from the end, no byte needs its own check. */
-    if (__builtin_expect(cursor->end - cursor->at >= DM_VARINT_LIMIT, 1)) {
-        const uint8_t *at = cursor->at;
-#pragma GCC unroll 10
-        for (unsigned shift = 0; shift < 64; shift += 7) {
-            number |= (uint64_t)(*at & 0x7f) << shift;
-            if (*at++ < 0x80)
-                break;
+    /* Lengths vary at random, so the common case has no branch for each byte. */
+    if (__builtin_expect(cursor->end - cursor->at >= 4, 1)) {
+        uint32_t bytes;
+        memcpy(&bytes, cursor->at, sizeof(bytes));
+        uint32_t ends = ~bytes & 0x80808080;
+        if (__builtin_expect(ends, 1)) {
+            cursor->at += (unsigned)__builtin_ctz(ends) / 8 + 1;
+            bytes &= ends ^ (ends - 1);
+            bytes = (bytes & 0x007f007f) | (bytes & 0x7f007f00) >> 1;
+            return (bytes & 0x3fff) | (bytes & 0x3fff0000) >> 2;
         }
-        cursor->at = at;
-        return number;
     }
     for (unsigned shift = 0; shift < 64; shift += 7) {
         uint8_t byte = dm_take_byte(cursor);

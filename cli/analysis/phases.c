@@ -22,6 +22,7 @@ void dm_content_add(struct dm_content *content, const struct dm_capture_record *
     content->draws += draws;
     uint64_t bit =
         (dm_mix(record->pass_name * !record->shaders, record->shaders) >> 32) % (64 * DM_CONTENT_WORDS);
+    content->distinct += !(content->pipelines[bit / 64] >> bit % 64 & 1);
     content->pipelines[bit / 64] |= UINT64_C(1) << bit % 64;
 }
 
@@ -37,7 +38,7 @@ static int count_common(const struct dm_content *a, const struct dm_content *b)
 
 static bool are_alike(const struct dm_content *a, const struct dm_content *b)
 {
-    int common = count_common(a, b), either = count_common(a, a) + count_common(b, b) - common;
+    int common = count_common(a, b), either = a->distinct + b->distinct - common;
     return 2 * common >= either &&
            DM_MAX(a->draws, b->draws) + DRAW_SLACK <= DRAW_FACTOR * (DM_MIN(a->draws, b->draws) + DRAW_SLACK);
 }
@@ -75,7 +76,7 @@ void dm_phases_add(struct dm_phases *phases, const struct dm_capture_frame *fram
                            .time = dm_frame_duration(frame),
                            .draws = content->draws,
                            .transfers = content->transfers,
-                           .weight = content->draws * count_common(content, content)};
+                           .weight = content->draws * content->distinct};
     if (phases->all.count && are_alike(&phases->latest, content)) {
         struct dm_phase *phase = &phases->all.items[phases->all.count - 1];
         absorb(phase, &phases->unsettled);

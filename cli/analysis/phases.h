@@ -11,6 +11,7 @@ enum {
 /* What a frame holds. */
 struct dm_content {
     uint64_t pipelines[DM_CONTENT_WORDS]; /* A bit for each, by hash. */
+    int distinct;                         /* Bits of those. */
     double draws;                         /* And dispatches. */
     double transfers;
 };

@@ -49,6 +49,19 @@ static enum dm_combination combination_of(enum dm_unit unit)
     }
 }
 
+static void sort_column(struct dm_profile *profile, uint32_t index)
+{
+    const struct dm_column *column = &profile->columns[index];
+    struct dm_slice *last =
+        profile->plain_columns.count ? &profile->plain_columns.items[profile->plain_columns.count - 1] : NULL;
+    if (column->combination != DM_COMBINE_SUM || column->is_real || column->pass != DM_EVERY_PASS)
+        dm_cli_need_memory(DM_PUSH(&profile->other_columns, (int)index));
+    else if (last && last->first + last->count == index)
+        last->count++;
+    else
+        dm_cli_need_memory(DM_PUSH(&profile->plain_columns, (struct dm_slice){index, 1}));
+}
+
 void dm_profile_init(struct dm_profile *profile, struct dm_reader *reader)
 {
     profile->reader = reader;
@@ -64,8 +77,7 @@ void dm_profile_init(struct dm_profile *profile, struct dm_reader *reader)
             .is_timed = (stored[i].flags & DM_COUNTER_TIMED) || stored[i].unit == DM_UNIT_NANOSECONDS,
             .pass = stored[i].pass,
         };
-        column->is_plain =
-            column->combination == DM_COMBINE_SUM && !column->is_real && column->pass == DM_EVERY_PASS;
+        sort_column(profile, i);
         column->numerator = column->denominator = -1;
         if (column->combination == DM_COMBINE_MEAN)
             find_parts(profile, column);
@@ -92,6 +104,8 @@ bool dm_profile_next(struct dm_profile *profile, struct dm_entries *entries, con
 
 uint32_t dm_profile_first_use(const struct dm_profile *profile, uint32_t shaders)
 {
+    if (profile->skipped_early_frames && !dm_map_get(&profile->late_compiles, shaders))
+        return DM_NEVER;
     uintptr_t after = dm_map_get(&profile->first_uses, shaders);
     return !after || (profile->first_frame && after - 1 == profile->first_frame) ? DM_NEVER
                                                                                  : (uint32_t)(after - 1);
@@ -140,13 +154,16 @@ void dm_profile_add(const struct dm_profile *profile, struct dm_work *work,
     work->elements += record->count;
     work->instances += record->instances;
     const union dm_value *values = dm_record_values(record);
-    for (int i = 0; i < (int)profile->column_count; i++) {
-        const struct dm_column *column = &profile->columns[i];
-        if (column->is_plain) {
+    DM_EACH (span, &profile->plain_columns) {
+#pragma GCC unroll 4
+        for (size_t i = span->first, end = i + span->count; i < end; i++) {
             work->sums[i].sum += (double)values[i].integer;
             work->sums[i].weight++;
-            continue;
         }
+    }
+    DM_EACH (other, &profile->other_columns) {
+        int i = *other;
+        const struct dm_column *column = &profile->columns[i];
         double value = dm_record_value(profile, record, i);
         if (column->combination == DM_COMBINE_QUOTIENT && column->numerator == i) {
             /* One that is not known adds nothing, as its denominator adds nothing. */
@@ -167,9 +184,12 @@ void dm_profile_finish(struct dm_profile *profile)
     dm_events_finish(&profile->events);
     dm_stutters_finish(&profile->stutters);
     dm_map_finish(&profile->first_uses, NULL);
+    dm_map_finish(&profile->late_compiles, NULL);
     free(profile->phases.all.items);
     free(profile->sensors.all.items);
     free(profile->columns);
+    free(profile->plain_columns.items);
+    free(profile->other_columns.items);
     if (profile->reader)
         dm_reader_close(profile->reader);
 }

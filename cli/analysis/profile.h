@@ -13,6 +13,7 @@
 #include "cli/analysis/phases.h"
 #include "cli/analysis/sensors.h"
 #include "cli/analysis/stutters.h"
+#include "metrics/table.h"
 
 /* How the values of several records become one. */
 enum dm_combination {
@@ -27,7 +28,6 @@ struct dm_column {
     enum dm_unit unit;
     enum dm_combination combination;
     bool is_real, is_timed;
-    bool is_plain; /* A count that every record has. */
     uint32_t pass;
     int numerator, denominator; /* A ratio whose numerator is no column is its own, and is summed as that. */
 };
@@ -56,6 +56,8 @@ struct dm_profile {
     struct dm_reader *reader;
     struct dm_column *columns;
     uint32_t column_count;
+    DM_ARRAY(struct dm_slice) plain_columns; /* Runs of counts that every record has. */
+    DM_ARRAY(int) other_columns;
     int time_column;
     struct dm_frame_times frames;
     /* Submits are too unlike one another to average, so "per frame" then means over all of them. */
@@ -67,6 +69,8 @@ struct dm_profile {
     struct dm_gaps gaps;
     struct dm_phases phases;
     struct dm_map first_uses;
+    bool skipped_early_frames;
+    struct dm_map late_compiles; /* Shaders that were compiled after those. */
 
     /* The rest comes from gathering. */
     uint32_t position; /* Of the record that is being visited, in its frame. */

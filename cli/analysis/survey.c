@@ -18,8 +18,6 @@ struct survey {
     int draws_column, dispatches_column;
     uint32_t latest_shaders;
     uint32_t first_decoded;
-    bool has_skipped;
-    struct dm_map compiled; /* Shaders that were compiled since the first decoded frame. */
     struct open_frame {
         uint32_t frame;
         bool is_known, is_chosen;
@@ -38,20 +36,12 @@ static double draws_in(const struct survey *survey, const struct dm_capture_reco
     return draws + fmax(0, dm_record_value(survey->profile, record, survey->dispatches_column));
 }
 
-static void note_use(struct survey *survey, const struct dm_capture_record *record)
-{
-    struct dm_map *uses = &survey->profile->first_uses;
-    bool may_have_run = survey->has_skipped && !dm_map_get(&survey->compiled, record->shaders);
-    if (!may_have_run && !dm_map_get(uses, record->shaders) && uses->count < FIRST_USE_LIMIT)
-        dm_cli_need_memory(dm_map_insert(uses, record->shaders, (uintptr_t)record->frame + 1));
-}
-
 static void add_event(struct survey *survey, const struct dm_capture_event *event)
 {
-    if (survey->has_skipped && event->kind == DM_EVENT_COMPILE && event->shaders &&
-        event->frame >= survey->first_decoded && !dm_map_get(&survey->compiled, event->shaders) &&
-        survey->compiled.count < FIRST_USE_LIMIT)
-        dm_cli_need_memory(dm_map_insert(&survey->compiled, event->shaders, true));
+    struct dm_map *compiled = &survey->profile->late_compiles;
+    if (survey->first_decoded && event->frame >= survey->first_decoded && event->kind == DM_EVENT_COMPILE &&
+        event->shaders && !dm_map_get(compiled, event->shaders) && compiled->count < FIRST_USE_LIMIT)
+        dm_cli_need_memory(dm_map_insert(compiled, event->shaders, true));
 }
 
 static void add_record(struct survey *survey, const struct dm_capture_record *record)
@@ -67,7 +57,9 @@ static void add_record(struct survey *survey, const struct dm_capture_record *re
     }
     if (record->shaders && record->shaders != survey->latest_shaders) {
         survey->latest_shaders = record->shaders;
-        note_use(survey, record);
+        if (!dm_map_get(&profile->first_uses, record->shaders) && profile->first_uses.count < FIRST_USE_LIMIT)
+            dm_cli_need_memory(
+                dm_map_insert(&profile->first_uses, record->shaders, (uintptr_t)record->frame + 1));
     }
     if (!open->is_chosen)
         return;
@@ -86,7 +78,7 @@ static void add_frame(struct survey *survey, const struct dm_capture_frame *fram
     struct dm_profile *profile = survey->profile;
     profile->last_frame = DM_MAX(profile->last_frame, frame->frame);
     profile->events.are_recorded |= frame->thread != 0;
-    survey->has_skipped |= frame->frame < survey->first_decoded;
+    profile->skipped_early_frames |= frame->frame < survey->first_decoded;
     if (!dm_frame_list_has(&profile->frames.chosen, frame->frame))
         return;
     dm_frame_times_add(&profile->frames, frame);
@@ -127,8 +119,11 @@ static struct dm_frame_range read_all(struct dm_profile *profile)
     struct survey *survey = dm_cli_need(calloc(1, sizeof(*survey)));
     survey->profile = profile;
     survey->span.first = profile->first_frame = UINT32_MAX;
-    survey->draws_column = dm_profile_column(profile, "cmd.draws");
+    bool is_per_draw = !strcmp(dm_reader_fact(profile->reader, "per"), "draw");
+    survey->draws_column = is_per_draw ? -1 : dm_profile_column(profile, "cmd.draws");
     survey->dispatches_column = dm_profile_column(profile, "cmd.dispatches");
+    if (is_per_draw)
+        dm_reader_skip_values(profile->reader);
     skip_far_frames(survey);
     for (struct dm_entries entries; dm_profile_next(profile, &entries, "finding frames");) {
         profile->events.are_recorded |= entries.type == DM_BLOCK_EVENTS;
@@ -147,7 +142,6 @@ static struct dm_frame_range read_all(struct dm_profile *profile)
         }
     }
     struct dm_frame_range span = survey->span;
-    dm_map_finish(&survey->compiled, NULL);
     free(survey);
     dm_frame_times_sort(&profile->frames);
     return span;

@@ -156,11 +156,23 @@ static struct dm_work *note(struct dm_findings *findings, enum kind kind, const 
     return found;
 }
 
+/* Unlike fmax and fmin, these are no calls. A NaN gives the other. */
+static double or_zero(double value)
+{
+    return value > 0 ? value : 0;
+}
+
+static double lesser(double a, double b)
+{
+    return b < a || isnan(a) ? b : a;
+}
+
 /* The vertex stage's share of the work, roughly. */
 static double vertex_share(const double in[INPUT_COUNT])
 {
-    double vertices = VERTEX_COST * fmax(0, in[VERTEX_RUNS]) + fmax(0, in[VERTEX_OPS]);
-    double fragments = FRAGMENT_COST * fmax(0, fmin(in[FRAGMENTS], in[SAMPLES])) + fmax(0, in[FRAGMENT_OPS]);
+    double vertices = VERTEX_COST * or_zero(in[VERTEX_RUNS]) + or_zero(in[VERTEX_OPS]);
+    double fragments =
+        FRAGMENT_COST * or_zero(lesser(in[FRAGMENTS], in[SAMPLES])) + or_zero(in[FRAGMENT_OPS]);
     return vertices > 0 ? vertices / (vertices + fragments) : 0;
 }
 
@@ -195,6 +207,7 @@ void dm_findings_visit(struct dm_findings *findings, const struct dm_capture_rec
         return;
     /* A counter that is absent is NaN, which fails every comparison. */
     double in[INPUT_COUNT];
+#pragma GCC unroll 12
     for (int i = 0; i < INPUT_COUNT; i++)
         in[i] = dm_record_value(findings->profile, record, findings->columns[i]);
     findings->candidates++;
@@ -212,7 +225,7 @@ void dm_findings_visit(struct dm_findings *findings, const struct dm_capture_rec
 
     /* Drivers count helpers, whole blocks and hidden fragments as runs, or do not. All agree on what passed.
      */
-    double kept = isnan(in[FRAGMENTS]) ? NAN : fmin(in[FRAGMENTS], in[SAMPLES]);
+    double kept = isnan(in[FRAGMENTS]) ? NAN : lesser(in[FRAGMENTS], in[SAMPLES]);
     if (is_whole[OVERDRAW] && kept > 0 && in[PER_PIXEL] > 0)
         note_shading(findings, record, work, in, kept);
     if (is_whole[TINY] && in[CLIPPED] >= FEWEST_PRIMITIVES && kept > 0 &&

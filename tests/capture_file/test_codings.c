@@ -113,10 +113,11 @@ static void any_bits_come_back(void **state)
 
 static void a_steady_draw_costs_only_what_changed(void **state)
 {
-    /* A step back, three masks, and two bytes each for the gap, the time and the fragments. */
+    /* A step back, four masks, the values' size, and two bytes each for the gap, the time and the fragments.
+     */
     enum {
         COUNT = 200 * DRAWS,
-        BYTES = 1 + 3 + 3 * 2
+        BYTES = 1 + 4 + 1 + 3 * 2
     };
     assert_in_range(write_rows(steady_row, COUNT), COUNT, COUNT * (BYTES + 1));
     expect_rows(steady_row, COUNT);

@@ -1,6 +1,7 @@
 """Decodes packed records by the manual's capture-format.md alone, and compares them with the export."""
 
 import csv
+import itertools
 import struct
 
 from capture_files import COLUMNS, PACKED_RECORDS
@@ -18,16 +19,27 @@ def blocks_of(content):
         at += 16 + size + -size % 8
 
 
-def difference(stream):
+def unsigned(stream):
     number = shift = 0
     while (byte := next(stream)) >= 128:
         number, shift = number | (byte - 128) << shift, shift + 7
-    number |= byte << shift
+    return number | byte << shift
+
+
+def difference(stream):
+    number = unsigned(stream)
     return -(number + 1) // 2 if number % 2 else number // 2
 
 
 def bits(byte):
     return [bit for bit in range(8) if byte >> bit & 1]
+
+
+def change(row, begin, end, stream):
+    for first in range(begin, end, 64):
+        for group in bits(next(stream)):
+            for word in (first + 8 * group + bit for bit in bits(next(stream))):
+                row[word] = (row[word] + difference(stream)) % WRAP
 
 
 def values_of(words, are_doubles):
@@ -51,10 +63,8 @@ def packed_values(content):
         for _ in range(count):
             distance += difference(stream)
             row = list(rows[-distance]) if distance else [0] * (FIELDS + len(are_doubles))
-            for first in range(0, len(row), 64):
-                for group in bits(next(stream)):
-                    for word in (first + 8 * group + bit for bit in bits(next(stream))):
-                        row[word] = (row[word] + difference(stream)) % WRAP
+            change(row, 0, FIELDS, stream)
+            change(row, FIELDS, len(row), itertools.islice(stream, unsigned(stream)))
             rows.append(row)
             yield list(values_of(row[FIELDS:], are_doubles))
 

@@ -108,6 +108,7 @@ static bool write_capture(const struct shape *shape, uint32_t records)
     struct dm_writer *writer = dm_writer_create(capture, &(struct dm_error){""});
     if (!writer)
         return false;
+    dm_writer_fact(writer, "per", "draw");
     dm_writer_columns(writer, columns, passes, COLUMNS);
     write_draws(writer, shape, records);
     dm_writer_destroy(writer);
