@@ -28,7 +28,9 @@ foreach(name capture capture_frames capture_gaps coexistence counters enumeratio
 endforeach()
 
 drawmeter_test_on_driver(capture_events lavapipe ${DRAWMETER_LAVAPIPE})
-drawmeter_add_test(lavapipe.capture_ending COMMAND test_capture_ending ENVIRONMENT VK_ICD_FILENAMES=${DRAWMETER_LAVAPIPE})
+# lavapipe's threads leak when a process ends with its device open. The mock keeps the check.
+drawmeter_add_test(lavapipe.capture_ending COMMAND test_capture_ending
+    ENVIRONMENT VK_ICD_FILENAMES=${DRAWMETER_LAVAPIPE} LSAN_OPTIONS=detect_leaks=0)
 drawmeter_add_test(mock.capture_ending COMMAND test_capture_ending ENVIRONMENT VK_ICD_FILENAMES=${fakes}/mock_driver.json)
 
 drawmeter_test_on_driver(mock_driver mock ${fakes}/mock_driver.json)
