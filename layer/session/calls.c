@@ -4,11 +4,8 @@
 
 #include "base/thread.h"
 #include "layer/session/notes.h"
-#include "layer/session/thread_clocks.h"
 
 #define SLOW_CALL DM_MILLISECOND
-/* Short frames read the scheduler's clock no more often, so that it costs them nothing to speak of. */
-#define QUEUE_CLOCK_PERIOD (4 * DM_MILLISECOND)
 
 /* The kernel is asked for a thread's ID once a frame. With too many threads, the last place is shared. */
 static struct dm_thread_times *calling_thread(struct dm_session *session)
@@ -100,24 +97,6 @@ void dm_session_note_presenting(struct dm_session *session, uint64_t began)
     dm_unlock(&session->lock, DM_LOCK_SESSION);
 }
 
-static uint64_t advance(uint64_t *last, uint64_t now, const struct dm_capture_frame *frame)
-{
-    uint64_t passed = now > *last ? DM_MIN(now - *last, frame->end - frame->begin) : 0;
-    *last = now;
-    return passed;
-}
-
-static void read_thread_clocks(struct dm_frame_thread *clocks, struct dm_capture_frame *frame)
-{
-    if (frame->thread != clocks->id)
-        *clocks = (struct dm_frame_thread){frame->thread, UINT64_MAX, UINT64_MAX, clocks->queue_read_at};
-    frame->cpu_time = advance(&clocks->cpu_time, dm_thread_cpu_time(), frame);
-    if (frame->end - clocks->queue_read_at >= QUEUE_CLOCK_PERIOD) {
-        clocks->queue_read_at = frame->end;
-        frame->queued_time = advance(&clocks->queued_time, dm_thread_queued_time(), frame);
-    }
-}
-
 void dm_calls_end_frame(struct dm_session *session)
 {
     const struct dm_thread_times *thread = calling_thread(session);
@@ -125,7 +104,7 @@ void dm_calls_end_frame(struct dm_session *session)
     frame->thread = thread->id;
     frame->wait_time = thread->waiting;
     frame->present_time = thread->presenting;
-    read_thread_clocks(&session->frame_thread, frame);
+    dm_thread_clocks_read(&session->clocks, frame);
     session->thread_count = 0;
     write_sums(session);
 }

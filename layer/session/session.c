@@ -193,6 +193,7 @@ uint32_t dm_session_write_record(struct dm_session *session, const struct dm_sel
 
 void dm_session_finish(struct dm_session *session)
 {
+    dm_thread_clocks_finish(&session->clocks);
     dm_sensor_watch_stop(session->sensors);
     if (session->writer) {
         dm_writer_close(session->writer);

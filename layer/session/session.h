@@ -6,6 +6,7 @@
 
 #include "capture_file/frame_list.h"
 #include "capture_file/writer.h"
+#include "layer/session/thread_clocks.h"
 #include "metrics/selection.h"
 #include "metrics/sensors/watch.h"
 
@@ -34,12 +35,6 @@ struct dm_thread_times {
     pthread_t handle;
     uint32_t id; /* The kernel's. */
     uint64_t waiting, presenting;
-};
-
-/* The thread that ended the last frame, and its clocks as last read, or UINT64_MAX. */
-struct dm_frame_thread {
-    uint32_t id;
-    uint64_t cpu_time, queued_time, queue_read_at;
 };
 
 struct dm_call_sum {
@@ -85,7 +80,7 @@ struct dm_session {
     struct dm_thread_times threads[32];
     struct dm_call_sum sums[32];
     uint32_t thread_count, sum_count;
-    struct dm_frame_thread frame_thread;
+    struct dm_thread_clocks clocks;
 };
 
 #define DM_PRESENT_FRAME (DM_EVERY_FRAME - 1)

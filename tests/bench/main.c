@@ -6,12 +6,12 @@
 
 int main(int argc, char **argv)
 {
-    /* The first two fork, so they come before any driver is loaded. */
+    /* The first three fork, so they come before any driver is loaded. */
     static const struct {
         const char *name;
         void (*run)(void);
-    } parts[] = {{"unused", bench_unused},    {"scale", bench_scale}, {"recording", bench_recording},
-                 {"threads", bench_threads},  {"frame", bench_frame}, {"events", bench_events},
+    } parts[] = {{"unused", bench_unused},       {"scale", bench_scale},     {"frame", bench_frame},
+                 {"recording", bench_recording}, {"threads", bench_threads}, {"events", bench_events},
                  {"gpu-time", bench_gpu_time}};
     /* Or the side that happens to own the top of the heap would fault its pages in again each round. */
     mallopt(M_TRIM_THRESHOLD, INT32_MAX);

@@ -1,6 +1,7 @@
 /* Records per CPU second, and peak memory, of report and diff at two sizes and on four shapes of capture. */
 #include <fcntl.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -143,11 +144,20 @@ static bool time_command(const char *title, const struct shape *shape, uint32_t 
     return !fflush(stdout);
 }
 
-/* The optional argument is the larger number of records. */
-int main(int argc, char **argv)
+/* At 60 frames a second. The first frame's cost is what it takes to pass over all the others. */
+static bool time_tenth_of_an_hour(void)
 {
-    uint32_t most = argc > 1 ? (uint32_t)strtoul(argv[1], NULL, 10) : 10000000;
-    printf("%-14s %-12s %9s %14s %8s\n", "command", "capture", "records", "per CPU second", "peak MB");
+    uint32_t records = 6 * 3600 * shapes->draws;
+    return write_capture(shapes, records) &&
+           time_command("report", shapes, records, (char *[]){"drawmeter", "report", capture, NULL}) &&
+           time_command("last minute", shapes, records,
+                        (char *[]){"drawmeter", "report", "--frames=18000-", capture, NULL}) &&
+           time_command("first frame", shapes, records,
+                        (char *[]){"drawmeter", "report", "--frames=0", capture, NULL});
+}
+
+static bool time_shapes(uint32_t most)
+{
     bool works = true;
     for (size_t run = 0; works && run <= DM_COUNT_OF(shapes); run++) {
         const struct shape *shape = &shapes[run ? run - 1 : 0];
@@ -160,6 +170,16 @@ int main(int argc, char **argv)
                     time_command("diff", shape, 2 * records,
                                  (char *[]){"drawmeter", "diff", capture, capture, NULL});
     }
+    return works;
+}
+
+/* The optional argument is the larger number of records, or "hour". */
+int main(int argc, char **argv)
+{
+    printf("%-14s %-12s %9s %14s %8s\n", "command", "capture", "records", "per CPU second", "peak MB");
+    const char *size = argc > 1 ? argv[1] : "10000000";
+    bool works =
+        strcmp(size, "hour") ? time_shapes((uint32_t)strtoul(size, NULL, 10)) : time_tenth_of_an_hour();
     unlink(capture);
     if (!works)
         fprintf(stderr, "bench_report: cannot write or read %s\n", capture);
