@@ -45,7 +45,8 @@ static bool resolve_strings(struct dm_reader *reader, const struct dm_entries *e
         for (unsigned j = 0; j < layout.string_count; j++) {
             if (DM_UNLIKELY(strings[j] >= reader->texts.strings.count))
                 return damaged(reader, "it refers to a missing string");
-            strings[j] = reader->texts.strings.items[strings[j]].first;
+            if (reader->texts.has_repeats)
+                strings[j] = reader->texts.strings.items[strings[j]].first;
         }
     }
     return true;
@@ -176,7 +177,7 @@ static bool read_at(struct dm_reader *reader, off_t offset, void *bytes, size_t 
 {
     if (offset != reader->position)
         fseeko(reader->file, offset, SEEK_SET);
-    bool is_whole = fread(bytes, 1, size, reader->file) == size;
+    bool is_whole = fread_unlocked(bytes, 1, size, reader->file) == size;
     reader->position = is_whole ? offset + (off_t)size : -1;
     return is_whole || (ferror(reader->file) && damaged(reader, "the disk could not read it"));
 }

@@ -35,6 +35,7 @@ static bool add_string(struct dm_texts *texts, const char *text, size_t length)
         if (!string.text || !dm_map_insert(&texts->by_text, dm_hash_text(text), string.first))
             return false;
     }
+    texts->has_repeats |= string.first != texts->strings.count;
     return DM_PUSH(&texts->strings, string);
 }
 

@@ -16,6 +16,7 @@ struct dm_texts {
     DM_ARRAY(struct dm_stored_string) strings;
     struct dm_map by_text, facts;
     struct dm_arena arena;
+    bool has_repeats; /* Some text has several numbers. */
 };
 
 bool dm_texts_init(struct dm_texts *texts);

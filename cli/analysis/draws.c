@@ -18,10 +18,11 @@ enum {
 struct dm_shape {
     uint64_t hash;
     struct dm_shape *parent;
-    uint32_t frame;       /* The latest. */
-    uint32_t turn;        /* Which of its parent's appearances that was. */
-    uint32_t appearances; /* Frames. */
-    uint32_t repeats;     /* Appearances in the parent's very next frame. */
+    struct dm_shape *successor; /* The mesh that last came after it. Trying that first saves a search. */
+    uint32_t frame;             /* The latest. */
+    uint32_t turn;              /* Which of its parent's appearances that was. */
+    uint32_t appearances;       /* Frames. */
+    uint32_t repeats;           /* Appearances in the parent's very next frame. */
     uint32_t churn,
         churn_turn; /* Appearances with a child that the one before lacked, and the latest such. */
     uint32_t instances;
@@ -61,6 +62,7 @@ static void sweep(struct dm_draws *draws)
     uint32_t kept = 0;
     DM_EACH (each, &draws->shapes) {
         struct dm_shape *shape = *each;
+        shape->successor = draws->latest = NULL;
         if (shape->children || !shape->parent || is_steady(shape) ||
             shape->turn + 1 >= shape->parent->appearances) {
             draws->shapes.items[kept++] = shape;
@@ -141,11 +143,22 @@ static void learn(struct dm_draws *draws, struct dm_shape *shape, const struct d
         learn_variant(draws, shape, record);
 }
 
+static struct dm_shape *find_next_mesh(struct dm_draws *draws, uint64_t hash)
+{
+    struct dm_shape *before = draws->latest, *mesh = before ? before->successor : NULL;
+    if (!mesh || mesh->hash != hash) {
+        mesh = dm_map_pointer(&draws->by_hash, hash);
+        if (before)
+            before->successor = mesh;
+    }
+    return draws->latest = mesh;
+}
+
 void dm_draws_learn(struct dm_draws *draws, const struct dm_work_key *family_key,
                     const struct dm_capture_record *record)
 {
     uint64_t hash = dm_work_key_hash(family_key);
-    struct dm_shape *mesh = dm_map_pointer(&draws->by_hash, mesh_hash(hash, record));
+    struct dm_shape *mesh = find_next_mesh(draws, mesh_hash(hash, record));
     struct dm_shape *family = mesh ? mesh->parent : get(draws, hash, NULL);
     if (!family)
         return;

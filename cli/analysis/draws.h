@@ -10,7 +10,8 @@
 struct dm_draws {
     DM_ARRAY(struct dm_shape *) shapes;
     struct dm_map by_hash;
-    uint32_t refused; /* Shapes for which there was no room, since the last sweep. */
+    struct dm_shape *latest; /* The mesh that was learnt last, or NULL. */
+    uint32_t refused;        /* Shapes for which there was no room, since the last sweep. */
 };
 
 static inline bool dm_record_has_arguments(const struct dm_capture_record *record)

@@ -1,4 +1,4 @@
-/* Records per CPU second, and peak memory, of report and diff at two sizes and on four shapes of capture. */
+/* Records per CPU second, and peak memory, of report and diff at two sizes and on five shapes of capture. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
@@ -47,12 +47,18 @@ enum {
     FIRST_RATIO = COLUMNS - 3
 };
 
+/* In a game, a draw's time and what it leaves on screen change from frame to frame, and its geometry does
+ * not. */
 static const struct shape {
     const char *name;
     uint32_t draws, labels; /* In a frame, and in all. */
     bool streams;
-} shapes[] = {
-    {"game", 2000, 2000}, {"tiny frames", 1, 1}, {"many labels", 2000, 200000}, {"streamed", 2000, 1, true}};
+    uint32_t steady_columns; /* Bits of those that keep their value for a draw. The others are noise. */
+} shapes[] = {{"game", 2000, 2000, false, ~(1U | 1U << 11 | 1U << 12 | 1U << 14 | 1U << 21)},
+              {"noise", 2000, 2000},
+              {"tiny frames", 1, 1},
+              {"many labels", 2000, 200000},
+              {"streamed", 2000, 1, true}};
 
 static void write_draws(struct dm_writer *writer, const struct shape *shape, uint32_t records)
 {
@@ -69,7 +75,8 @@ static void write_draws(struct dm_writer *writer, const struct shape *shape, uin
         }
         union dm_value values[COLUMNS];
         for (uint32_t i = 0; i < FIRST_RATIO; i++)
-            values[i].integer = (n * 2654435761U + i * 40503U) % 10007;
+            values[i].integer =
+                ((shape->steady_columns >> i & 1 ? position : n) * 2654435761U + i * 40503U) % 10007;
         for (uint32_t i = FIRST_RATIO; i < COLUMNS; i++)
             values[i].real = (double)values[i - FIRST_RATIO].integer / 997;
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/thread.h"
 #include "layer/vulkan/inspect/formats.h"
 #include "layer/vulkan/inspect/results.h"
 
@@ -53,6 +54,8 @@ static bool write_picture(struct dm_writer *writer, struct dm_capture_blob blob,
         dm_writer_string(writer, describe(read, &texel, dm_texels_convert(&texel, rows, pixels)).text);
     dm_writer_image(writer, blob, pixels);
     free(pixels);
+    /* Or every picture of the frame would be in memory twice. */
+    dm_writer_flush(writer, 50 * DM_MILLISECOND);
     return true;
 }
 
