@@ -24,6 +24,8 @@ static struct side sides[] = {
     {"queries written and read by hand", .style = BY_HAND, .scene.size = 4},
     {"no layer", .scene.size = 4},
     {"capture per draw", .captured_per = "draw", .scene.size = 4},
+    {"the same, inspecting a later frame", .captured_per = "draw", .inspected_frames = "1000",
+     .scene.size = 4},
     {"a query per draw, and read", .style = PERFORMANCE_QUERY, .scene.size = 4},
 };
 

@@ -11,6 +11,7 @@ void side_start(struct side *side)
                  (void *)side);
         setenv("DRAWMETER_CAPTURE", side->capture, 1);
         setenv("DRAWMETER_PER", side->captured_per, 1);
+        setenv("DRAWMETER_INSPECT", side->inspected_frames ? side->inspected_frames : "", 1);
         if (side->counters)
             setenv("DRAWMETER_COUNTERS", side->counters, 1);
     }

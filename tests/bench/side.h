@@ -21,7 +21,7 @@ struct side {
     const char *name;
     const char *peer_layer;
     const char *counters; /* Of its queries. The portable ones by default. */
-    const char *captured_per;
+    const char *captured_per, *inspected_frames;
     enum style style;
     bool uses_drawmeter, uses_extension;
     struct scene scene;
