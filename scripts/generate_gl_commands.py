@@ -24,8 +24,9 @@ CLASSES = {
     r"|Copy(Multi)?Tex(ture)?(Sub)?Image[123]D|Generate(Texture|MultiTex)?Mipmap",
     "BARRIER": r"MemoryBarrier(ByRegion)?|TextureBarrier",
     "BIND_PROGRAM": r"UseProgram(Object)?|BindProgramPipeline|UseProgramStages",
-    "BIND_FRAMEBUFFER": r"BindFramebuffer",
-    "ATTACH": r"Framebuffer(Renderbuffer|Texture([123]D|Layer)?)",
+    "BIND_FRAMEBUFFER": r"BindFramebuffer|DeleteFramebuffers|((Named)?Framebuffer)?DrawBuffers?",
+    "ATTACH": r"(Named)?Framebuffer(Renderbuffer|Texture([123]D|Layer|Face|2DMultisample)?)"
+    r"|(Named)?FramebufferTexture(Multisample)?MultiviewOVR",
 }
 # The field of struct dm_gl_call that each scalar parameter of a draw or dispatch fills.
 CALL_FIELDS = {
@@ -56,7 +57,7 @@ LABELS = r"(Get)?ObjectLabel|LabelObject"
 HANDLED = (
     r"GetError|GetStringi?|Get(Integer|Integer64|Boolean|Float|Double)v|(Gen|Create|Delete)(Occlusion)?Queries"
     r"|Is(Occlusion)?Query|(Begin|End)(Occlusion)?Query|(Begin|End)QueryIndexed|QueryCounter|GetQuery(Indexed)?iv"
-    r"|Begin|End|NewList|EndList|CallLists?|DeleteLists|Finish|Flush"
+    r"|Begin|End|NewList|EndList|CallLists?|DeleteLists"
     r"|CreateShaderProgramv(?!EXT)"
     r"|(Push|Pop)(DebugGroup|GroupMarker)"
 )
@@ -68,16 +69,17 @@ OWN = r"\w*Perf(Query|Counter)\w*INTEL|\w*PerfMonitor\w*AMD"
 CALLED = (
     r"Bind(Buffer|Renderbuffer)|GetFramebufferAttachmentParameteriv|GetAttachedShaders|GetShaderSource"
     r"|Is(Program|Shader|Enabled|Texture|Renderbuffer)|Get(Named)?RenderbufferParameteriv|ReadBuffer|PixelStorei"
-    r"|GetTex(ture)?LevelParameteriv|(Gen|Delete)(Frame|Render)buffers|(Enable|Disable)i?|CheckFramebufferStatus|ActiveTexture"
+    r"|GetTex(ture)?LevelParameteriv|Gen(Frame|Render)buffers|DeleteRenderbuffers|(Enable|Disable)i?|CheckFramebufferStatus|ActiveTexture"
     r"|GetActiveUniform|GetUniformLocation|GetUniformiv|GetBufferParameteriv|GetProgramPipelineiv"
 )
+FENCE_WAITS = r"ClientWaitSync|FinishFence"
 # Commands that may hold the thread up, by their kind of event.
 EVENTS = {
     "COMPILE": r"CompileShader|LinkProgram|ProgramBinary|SpecializeShader|ProgramString"
     r"|Get(Shader|Program)iv",
     "ALLOCATE": r"Tex(ture)?Storage[123]D(Multisample)?|TexImage[23]DMultisample"
     r"|(Named)?RenderbufferStorage(Multisample)?",
-    "WAIT": r"ClientWaitSync|FinishFence|Map(Named)?Buffer(Range)?",
+    "WAIT": FENCE_WAITS + r"|Map(Named)?Buffer(Range)?",
     "UPLOAD": r"(Compressed)?Tex(ture)?(Sub)?Image[123]D|(Named)?Buffer(Data|SubData|Storage)",
     "READBACK": r"Readn?Pixels|Getn?(Compressed)?Tex(ture)?(Sub)?Image|Get(Named)?BufferSubData",
 }
@@ -108,7 +110,7 @@ def read(element: Element) -> Command:
 def call_fields(command: Command) -> list[str]:
     """What a draw or dispatch says of its size and its geometry."""
     if command.match(CLASSES["ATTACH"]):
-        return [".mode = target"]
+        return [".mode = target" if "target" in command.parameters else ".offset = framebuffer"]
     if not re.search("Draw(Range)?(Arrays|Elements|MeshTasks|TransformFeedback)|Dispatch", command.name):
         return []
     fields = [".is_indexed = true"] if "Elements" in command.name else []
@@ -140,6 +142,8 @@ def event_details(command: Command, kind: str) -> list[str]:
     if {"format", "type", "width"} <= has.keys():
         extent = ", ".join(name if name in has else "1" for name in ("width", "height", "depth"))
         fields = [f".bytes = dm_gl_pixel_bytes(format, type, {extent})"]
+    if command.match(FENCE_WAITS):
+        fields.append(".waits_for_work = true")
     if kind == "UPLOAD" and "Sub" not in command.name:
         kind = f"UPLOAD_OR_ALLOCATE({next(name for name in ('pixels', 'data', 'bits') if name in has)})"
     return [kind, *fields]
@@ -152,6 +156,8 @@ def row(command: Command) -> str | None:
     for kind, pattern in EVENTS.items():
         if command.match(pattern):
             return command.row("TIMED", *event_details(command, kind))
+    if command.match("Finish|Flush"):
+        return command.row("FLUSHES", "true" if command.name == "glFinish" else "false")
     if command.match(TAKES_QUERY):
         waits = "pname == GL_QUERY_RESULT" if command.match(r"GetQueryObject\w+") else "false"
         return command.row("TAKES_QUERY", "id", "true", waits)

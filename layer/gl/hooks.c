@@ -1,4 +1,5 @@
 /* What each hooked command does. A thunk has just set dm_gl_target. */
+#include "base/thread.h"
 #include "layer/gl/capture/capture.h"
 #include "layer/gl/commands.h"
 #include "layer/gl/handlers.h"
@@ -48,10 +49,21 @@
              (struct dm_gl_binding){display, handle, (uintptr_t)drawable, (dm_function)real, is_egl}); \
          return switched;)
 
-#define DM_GL_SWAPS(result, name, parameters, arguments) \
+#define DM_GL_SWAPS(result, name, parameters, arguments, is_partial) \
     HOOK(result, name, parameters, arguments, false, \
          __attribute__((cleanup(dm_gl_after_swap), unused)) struct dm_gl_swap swap = \
-             dm_gl_before_swap((uintptr_t)drawable); \
+             dm_gl_before_swap((uintptr_t)drawable, is_partial); \
+         return real arguments;)
+
+#define DM_GL_AWAITS_DISPLAY(result, name, parameters, arguments) \
+    HOOK(result, name, parameters, arguments, !dm_gl_watched, \
+         __attribute__((cleanup(dm_gl_after_display_wait), unused)) const uint64_t began = dm_now(); \
+         return real arguments;)
+
+#define DM_GL_FLUSHES(result, name, parameters, arguments, waits) \
+    HOOK(result, name, parameters, arguments, !dm_gl_watched, \
+         __attribute__((cleanup(dm_gl_after_flush), unused)) const struct dm_gl_flush flush = \
+             dm_gl_before_flush(waits ? #name : NULL); \
          return real arguments;)
 
 #include "layer/gl/loading/each_command.inc"

@@ -79,7 +79,7 @@ void dm_gl_after_switch(struct dm_gl_binding binding)
 
     dm_gl_watched = NULL;
     if (context) {
-        context->drawable = binding.drawable;
+        dm_gl_note_drawable(context, binding.drawable);
         context->is_captured = dm_gl_capture_is_wanted();
         dm_gl_update_watch(context);
     }

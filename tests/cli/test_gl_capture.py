@@ -73,6 +73,23 @@ class CaptureTest(Test):
     def test_a_short_program_may_skip_exit_handlers(self):
         self.assert_quads(self.situation("skips_exit_handlers"), [(0, 1), (1, 2), (2, 3)])
 
+    def test_work_behind_a_fence_outlasts_exit(self):
+        for situation in ["exits_after_a_fence", "exits_after_an_egl_fence"]:
+            self.assertEqual(fields(self.situation(situation), "samples.passed"), [(64,)])
+
+    def test_egl_finishes_as_gl_does(self):
+        self.assert_quads(self.situation("waits_through_egl"), [(0, 1), (1, 2), (2, 3)])
+        waits = [event for event in self.rows("events") if event["name"].startswith("egl")]
+        self.assertEqual(
+            fields(waits, "frame", "kind", "name"), [(0, "wait", "eglWaitClient"), (1, "wait", "eglWaitGL")]
+        )
+
+    def test_a_thread_may_end_with_its_context_current(self):
+        self.assert_quads(
+            self.situation("thread_ends_with_its_context"), [(0, 1), (1, 1), (2, 1), *[(2, 5)] * 20]
+        )
+        self.assertEqual(self.rows("gaps"), [])
+
     def test_a_forked_child_leaves_the_capture_alone(self):
         self.assert_quads(self.situation("forks"), [(0, 1), (1, 1)])
         self.assertEqual([path.name for path in self.directory.iterdir()], ["c.dmc"])
@@ -111,6 +128,27 @@ class CaptureTest(Test):
         self.assertEqual((float(plain["fs.overdraw"]), plain["depth.rejected_estimate"]), (0.25, "0"))
         self.assertEqual(with_depth["depth.rejected_estimate"], with_depth["fs.invocations"])
         self.assertEqual((plain["pass"], with_depth["pass"]), ("1", "2"))
+
+    def test_each_way_to_change_the_target_begins_a_pass(self):
+        rows = self.situation("changing_targets")
+        self.assertEqual([int(row["pass"]) for row in rows], [1, 2, 3, 4, 4, 5, 6])
+        self.assertEqual([row["pass_name"] for row in rows[-2:]], ["window"] * 2)
+        self.assertEqual(
+            [round(int(row["samples.passed"]) / float(row["fs.overdraw"])) for row in rows],
+            [32 * 32, 32 * 64, 32 * 128, 32 * 32, 32 * 32, 64 * 64, 128 * 128],
+        )
+
+    def test_overdraw_follows_a_window_that_grows(self):
+        self.need_programs("xvfb-run")
+        _, rows = self.capture(PROGRAMS / "gl_windows", "grows", launcher=XVFB)
+        self.assertEqual(
+            [round(int(row["samples.passed"]) / float(row["fs.overdraw"])) for row in rows[::2]],
+            [8 * 8, 8 * 32],
+        )
+
+    def test_a_list_may_change_the_program(self):
+        shaded, _, fixed = self.situation("program_in_a_list")
+        self.assertEqual((bool(shaded["shaders"]), fixed["shaders"]), (True, ""))
 
     def test_calls_that_hold_a_thread_up_are_events(self):
         shaders = self.situation("slow_calls")[0]["shaders"]

@@ -139,6 +139,47 @@ static void skips_exit_handlers(void)
     _exit(0);
 }
 
+static void exits_after_a_fence(void)
+{
+    gl_draw(1);
+    glClientWaitSync(glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0), GL_SYNC_FLUSH_COMMANDS_BIT, UINT64_MAX);
+    _exit(0);
+}
+
+static void exits_after_an_egl_fence(void)
+{
+    gl_draw(1);
+    eglClientWaitSync(app.display, eglCreateSync(app.display, EGL_SYNC_FENCE, NULL),
+                      EGL_SYNC_FLUSH_COMMANDS_BIT, EGL_FOREVER);
+    _exit(0);
+}
+
+static void waits_through_egl(void)
+{
+    for (uint32_t columns = 1; columns <= 2; columns++) {
+        gl_draw(columns);
+        columns == 1 ? eglWaitClient() : eglWaitGL();
+    }
+    gl_draw(3);
+}
+
+static void *draw_and_end(void *unused)
+{
+    gl_start(CORE);
+    for (int i = 0; i < 20; i++)
+        gl_draw(5);
+    return NULL;
+}
+
+static void thread_ends_with_its_context(void)
+{
+    pthread_t thread;
+    frames(2);
+    pthread_create(&thread, NULL, draw_and_end, NULL);
+    pthread_join(thread, NULL);
+    frames(1);
+}
+
 static void draw_at_exit(void)
 {
     gl_draw(7);
@@ -205,6 +246,44 @@ static void atlas(void)
     }
 }
 
+/* Each draw covers 32 by 32 pixels of another target, and no glBindFramebuffer comes between them. */
+static void changing_targets(void)
+{
+    GLuint framebuffer, buffers[3];
+    glCreateFramebuffers(1, &framebuffer);
+    glCreateRenderbuffers(3, buffers);
+    for (int i = 0; i < 3; i++)
+        glNamedRenderbufferStorage(buffers[i], GL_RGBA8, 32, 32 << i);
+    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+    glViewport(0, 0, 32, 32);
+    for (int i = 0; i < 2; i++) {
+        glNamedFramebufferRenderbuffer(framebuffer, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, buffers[i]);
+        gl_draw(GL_SIZE);
+    }
+    glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT1, GL_RENDERBUFFER, buffers[0]);
+    glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, buffers[2]);
+    for (GLenum i = 0; i < 3; i++) {
+        glDrawBuffer(GL_COLOR_ATTACHMENT0 + !!i);
+        gl_draw(GL_SIZE);
+    }
+    glDeleteFramebuffers(1, &framebuffer);
+    gl_draw(GL_SIZE);
+    app.surface = eglCreatePbufferSurface(app.display, app.config,
+                                          (EGLint[]){EGL_WIDTH, 128, EGL_HEIGHT, 128, EGL_NONE});
+    gl_make_current(&app);
+    gl_draw(GL_SIZE);
+}
+
+static void program_in_a_list(void)
+{
+    glNewList(1, GL_COMPILE);
+    glUseProgram(0);
+    glEndList();
+    gl_draw(1);
+    glCallList(1);
+    glRectf(0, 0, 1, 1);
+}
+
 static void program_pipeline(void)
 {
     static const char *const sources[] = {
@@ -252,6 +331,12 @@ int main(int argc, char **argv)
         SITUATION(three_frames),
         SITUATION(skips_exit_handlers),
         SITUATION(program_pipeline),
+        SITUATION(exits_after_a_fence),
+        SITUATION(exits_after_an_egl_fence),
+        SITUATION(waits_through_egl),
+        SITUATION(thread_ends_with_its_context),
+        SITUATION(changing_targets),
+        SITUATION(program_in_a_list),
     };
     /* Before any of ours, so it runs after them. */
     if (argc > 2)

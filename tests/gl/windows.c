@@ -1,4 +1,7 @@
-/* Four rounds of drawing into GLX windows: "two" of them, one that comes "late", or one shown by "copy". */
+/*
+ * Four rounds of drawing into GLX windows: "two" of them, one that comes "late", one shown by "copy" in two
+ * halves, or one that "grows" to twice its viewport.
+ */
 #include <GL/glx.h>
 #include <string.h>
 
@@ -22,10 +25,15 @@ int main(int argc, char **argv)
         for (int i = count - 1; i >= 0; i--) {
             glXMakeCurrent(display, windows[i], context);
             glViewport(0, 0, 8, 8 * (i + 1));
+            if (!strcmp(argv[1], "grows") && round) {
+                XResizeWindow(display, windows[i], 8, 32);
+                XSync(display, False);
+                glViewport(0, 0, 8, 16);
+            }
             glRectf(-1, -1, 1, 1);
-            if (!strcmp(argv[1], "copy"))
-                copy(display, windows[i], 0, 0, 8, 8);
-            else
+            for (int y = 0; !strcmp(argv[1], "copy") && y < 8; y += 4)
+                copy(display, windows[i], 0, y, 8, 4);
+            if (strcmp(argv[1], "copy") != 0)
                 glXSwapBuffers(display, windows[i]);
         }
     }

@@ -27,11 +27,9 @@ static void stop_in_child(void)
     dm_gl_watched = NULL;
 }
 
-/* Runs before the driver's own exit handlers, which were registered earlier. */
-static void drain_at_exit(void)
+static void drain_current(void *unused)
 {
     struct dm_gl_context *context = dm_gl_current;
-    dm_gl_is_exiting = true;
     /* An error handler may exit from inside a GL call. */
     if (is_off || !context || dm_gl_is_inside || !dm_gl_library_is_loaded(context->library))
         return;
@@ -40,6 +38,27 @@ static void drain_at_exit(void)
     if ((context->is_egl ? DM_NEXT(eglGetCurrentContext) : DM_NEXT(glXGetCurrentContext))() ==
         context->handle)
         dm_gl_capture_drain(context);
+}
+
+/* Runs before the driver's own exit handlers, which were registered earlier. */
+static void drain_at_exit(void)
+{
+    dm_gl_is_exiting = true;
+    drain_current(NULL);
+}
+
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl*) */
+extern void *__dso_handle;
+int __cxa_thread_atexit_impl(void (*destructor)(void *), void *argument, void *object);
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl*) */
+
+/* A thread may end with its context current. A key's destructor would come after those that release it. */
+static void drain_at_thread_end(void)
+{
+    static _Thread_local __attribute__((tls_model("initial-exec"))) bool is_arranged;
+    if (!is_arranged)
+        __cxa_thread_atexit_impl(drain_current, NULL, &__dso_handle);
+    is_arranged = true;
 }
 
 /* Runs after the program's exit handlers, which may still draw, and before the writer's. It calls no GL. */
@@ -89,6 +108,7 @@ struct dm_gl_capture *dm_gl_capture_of(struct dm_gl_context *context)
 struct dm_gl_capture *dm_gl_capture_started(struct dm_gl_context *context)
 {
     struct dm_gl_capture *capture = dm_gl_capture_of(context);
+    drain_at_thread_end();
     if (!capture || capture->selection)
         return capture;
     struct dm_error error;

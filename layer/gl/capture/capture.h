@@ -24,12 +24,22 @@ void dm_gl_PopGroupMarker(glPopGroupMarkerEXT_function real);
 struct dm_gl_swap {
     uintptr_t drawable;
     uint64_t began; /* 0 when nothing is captured. */
+    bool continues; /* It shows another part of the frame that was just shown. */
 };
 
-struct dm_gl_swap dm_gl_before_swap(uintptr_t drawable);
+struct dm_gl_swap dm_gl_before_swap(uintptr_t drawable, bool is_partial);
 void dm_gl_after_swap(const struct dm_gl_swap *swap);
-void dm_gl_Finish(glFinish_function real);
-void dm_gl_Flush(glFlush_function real);
+void dm_gl_after_display_wait(const uint64_t *began);
+
+struct dm_gl_flush {
+    struct dm_gl_context *context; /* NULL when nothing is captured. */
+    const char *wait;              /* The command, if it also waits. */
+    uint64_t began;
+    bool ends_frame, is_helper;
+};
+
+struct dm_gl_flush dm_gl_before_flush(const char *wait);
+void dm_gl_after_flush(const struct dm_gl_flush *flush);
 
 /* events.c: a call that may hold the thread up. */
 struct dm_gl_event {
@@ -38,6 +48,7 @@ struct dm_gl_event {
     uint64_t bytes;
     GLuint shader, program; /* What it compiles, if either. */
     bool only_if_slow;      /* It asks for a status, which waits only on drivers that compile meanwhile. */
+    bool waits_for_work;    /* Such as a fence's. */
     uint64_t began;         /* 0 when nothing is captured. */
 };
 

@@ -47,7 +47,8 @@ void dm_gl_event_end(const struct dm_gl_event *event)
     else if (event->shader && dm_gl_current->kind->version >= 20)
         call.shaders = dm_gl_name_shader(session->writer, event->shader);
     dm_session_note_call(session, call);
-    if (event->kind == DM_EVENT_READBACK && dm_gl_current->capture && !dm_gl_current->capture->has_swapped)
+    if ((event->kind == DM_EVENT_READBACK || event->waits_for_work) && dm_gl_current->capture &&
+        !dm_gl_current->capture->has_swapped)
         dm_gl_capture_save(dm_gl_current);
 }
 

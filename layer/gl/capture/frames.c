@@ -5,6 +5,7 @@
 #include "base/thread.h"
 #include "layer/gl/capture/inspector.h"
 #include "layer/gl/capture/state.h"
+#include "layer/gl/measure/target.h"
 
 static struct dm_session *const session = &dm_gl_session;
 
@@ -120,16 +121,20 @@ void dm_gl_frames_finish(void)
     dm_session_end_all_frames(session);
 }
 
-struct dm_gl_swap dm_gl_before_swap(uintptr_t drawable)
+struct dm_gl_swap dm_gl_before_swap(uintptr_t drawable, bool is_partial)
 {
+    if (dm_gl_current && dm_gl_current->window_may_have_changed && dm_gl_current->drawable == drawable)
+        dm_gl_measure_window(dm_gl_current);
     if (!dm_gl_capture_is_wanted())
         return (struct dm_gl_swap){0};
     close_frame();
     dm_lock(&session->lock, DM_LOCK_SESSION);
-    if (is_in(&present_round, drawable))
+    bool has_shown = is_in(&present_round, drawable);
+    bool continues = is_partial && has_swapped && (has_shown || !session->frame.stored.submits);
+    if (has_shown && !continues)
         end_frame();
     dm_unlock(&session->lock, DM_LOCK_SESSION);
-    return (struct dm_gl_swap){drawable, dm_now()};
+    return (struct dm_gl_swap){drawable, dm_now(), continues};
 }
 
 void dm_gl_after_swap(const struct dm_gl_swap *swap)
@@ -137,6 +142,8 @@ void dm_gl_after_swap(const struct dm_gl_swap *swap)
     if (!swap->began)
         return;
     dm_session_note_presenting(session, swap->began);
+    if (swap->continues)
+        return;
     dm_lock(&session->lock, DM_LOCK_SESSION);
     bool is_first = !atomic_exchange(&has_swapped, true);
     if (is_first && session->writer)
@@ -155,46 +162,44 @@ void dm_gl_after_swap(const struct dm_gl_swap *swap)
     collect(context);
 }
 
-/* Until a program swaps buffers, flushing work ends a frame. */
-static void flush(glFlush_function real, bool waits)
+void dm_gl_after_display_wait(const uint64_t *began)
 {
-    struct dm_gl_context *context = dm_gl_watched && dm_gl_capture_is_wanted() ? dm_gl_context() : NULL;
-    if (!context) {
-        real();
-        return;
-    }
-    struct dm_gl_capture *capture = context->is_compiling ? NULL : context->capture;
+    if (dm_gl_capture_is_wanted())
+        dm_session_note_presenting(session, *began);
+}
+
+/* Until a program swaps buffers, flushing work ends a frame. */
+struct dm_gl_flush dm_gl_before_flush(const char *wait)
+{
+    struct dm_gl_context *context = dm_gl_capture_is_wanted() ? dm_gl_context() : NULL;
+    struct dm_gl_capture *capture = context && !context->is_compiling ? context->capture : NULL;
     bool has_work = capture && capture->has_work, ends_frame = has_work && !has_swapped;
     /* A context that helps another hands its work over by flushing, and may then sleep for good. */
     bool is_helper = has_work && !capture->has_swapped && dm_gl_context_count > 1;
     if (ends_frame)
         close_frame();
-    uint64_t began = dm_now();
-    real();
-    if (waits)
-        dm_session_note_call(session,
-                             (struct dm_call){.kind = DM_EVENT_WAIT, .name = "glFinish", .begin = began});
+    return (struct dm_gl_flush){context, wait, dm_now(), ends_frame, is_helper};
+}
+
+void dm_gl_after_flush(const struct dm_gl_flush *flush)
+{
+    struct dm_gl_context *context = flush->context;
+    if (!context)
+        return;
+    if (flush->wait)
+        dm_session_note_call(
+            session, (struct dm_call){.kind = DM_EVENT_WAIT, .name = flush->wait, .begin = flush->began});
     else
-        session->submit_time += dm_now() - began;
-    if (is_helper)
+        session->submit_time += dm_now() - flush->began;
+    if (flush->is_helper)
         dm_gl_capture_drain(context);
-    if (ends_frame) {
+    if (flush->ends_frame) {
         dm_lock(&session->lock, DM_LOCK_SESSION);
         has_flushed_frame = true;
         end_frame();
         dm_unlock(&session->lock, DM_LOCK_SESSION);
         collect(context);
     }
-    if (waits)
+    if (flush->wait)
         dm_gl_capture_save(context);
-}
-
-void dm_gl_Finish(glFinish_function real)
-{
-    flush(real, true);
-}
-
-void dm_gl_Flush(glFlush_function real)
-{
-    flush(real, false);
 }

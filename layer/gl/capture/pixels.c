@@ -37,23 +37,6 @@ struct dm_gl_format dm_gl_attachment_format(GLenum attachment)
         !bits[4] && dm_gl_attachment_fact(attachment, GL_FRAMEBUFFER_ATTACHMENT_COLOR_ENCODING) == GL_SRGB);
 }
 
-static void find_window_size(const struct dm_gl_context *context, GLint size[2])
-{
-    enum {
-        EGL_HEIGHT = 0x3056,
-        EGL_WIDTH,
-        GLX_WIDTH = 0x801d,
-        GLX_HEIGHT
-    };
-    for (int axis = 0; context->drawable && axis < 2; axis++) {
-        if (context->is_egl)
-            DM_NEXT(eglQuerySurface)
-        (context->display, (void *)context->drawable, axis ? EGL_HEIGHT : EGL_WIDTH, &size[axis]);
-        else DM_NEXT(glXQueryDrawable)(context->display, context->drawable, axis ? GLX_HEIGHT : GLX_WIDTH,
-                                       (unsigned *)&size[axis]);
-    }
-}
-
 static GLenum depth_format_of(GLenum attachment)
 {
     GLint bits = dm_gl_attachment_fact(attachment, GL_FRAMEBUFFER_ATTACHMENT_DEPTH_SIZE);
@@ -66,7 +49,7 @@ static GLenum depth_format_of(GLenum attachment)
                         : GL_DEPTH_COMPONENT32;
 }
 
-struct dm_gl_surface dm_gl_describe_surface(const struct dm_gl_context *context)
+struct dm_gl_surface dm_gl_describe_surface(struct dm_gl_context *context)
 {
     const struct dm_gl_kind *kind = context->kind;
     struct dm_gl_surface surface = {.framebuffer = dm_gl_draw_framebuffer(kind),
@@ -93,10 +76,12 @@ struct dm_gl_surface dm_gl_describe_surface(const struct dm_gl_context *context)
     else if (kind->version < 30)
         surface.read_buffer = GL_BACK;
 
-    if (!surface.framebuffer)
-        find_window_size(context, surface.size);
-    else
+    if (surface.framebuffer) {
         dm_gl_attachment_size(kind, color ? color : depth, surface.size);
+    } else {
+        dm_gl_measure_window(context);
+        memcpy(surface.size, context->window_size, sizeof(surface.size));
+    }
     if (surface.size[0] <= 0 || surface.size[1] <= 0) {
         GLint viewport[4] = {0};
         DM_NEXT(glGetIntegerv)(GL_VIEWPORT, viewport);

@@ -31,7 +31,7 @@ static inline uint32_t dm_gl_span(const struct dm_gl_surface *surface, int axis)
 struct dm_gl_format dm_gl_name_format(const GLint bits[6], GLenum type, bool is_srgb);
 /* Of an attachment of the draw framebuffer. */
 struct dm_gl_format dm_gl_attachment_format(GLenum attachment);
-struct dm_gl_surface dm_gl_describe_surface(const struct dm_gl_context *context);
+struct dm_gl_surface dm_gl_describe_surface(struct dm_gl_context *context);
 /*
  * Fills `pixels`, row by row from the top, with 8-bit RGBA or with the bits of a float depth. Returns NULL,
  * or why it could not.

@@ -257,6 +257,8 @@ static bool should_await(const struct dm_gl_context *context)
 void dm_gl_capture_after(struct dm_gl_context *context, enum dm_gl_class class)
 {
     struct dm_gl_record *record = context->capture ? context->capture->open : NULL;
+    if (context->capture && (class == DM_GL_CALL_LIST || class == DM_GL_NEW_LIST))
+        context->capture->program_is_current = false;
     if (!record || class >= DM_GL_BARRIER)
         return;
     if (session->per == DM_PER_DRAW || dm_gl_is_exiting)

@@ -12,8 +12,8 @@ enum dm_gl_class {
     DM_GL_TRANSFER,
     DM_GL_BARRIER, /* This and what follows is no work to measure. */
     DM_GL_BIND_PROGRAM,
-    DM_GL_BIND_FRAMEBUFFER,
-    DM_GL_ATTACH, /* To a bound framebuffer. */
+    DM_GL_BIND_FRAMEBUFFER, /* Or anything else that may choose other buffers to draw into. */
+    DM_GL_ATTACH,
 };
 
 struct dm_gl_call {
@@ -23,9 +23,9 @@ struct dm_gl_call {
 
     /* Its arguments, where it has them. */
     bool has_mode, is_indexed, is_instanced, is_indirect, is_mesh;
-    GLenum mode, index_type; /* `mode` is the topology, or the binding that is attached to. */
+    GLenum mode, index_type; /* `mode` is the topology, or the binding that is attached to, if any. */
     int64_t count, first, instances, base_vertex, base_instance, draws;
     const GLsizei *counts; /* One for each of `draws`. */
-    uintptr_t offset;      /* Of its indices or indirect arguments; a display list's name. */
+    uintptr_t offset;      /* Of its indices or indirect arguments; a display list's or framebuffer's name. */
     GLuint groups[3];
 };

@@ -50,6 +50,8 @@ struct dm_gl_context {
     dm_gl_library library;
     dm_function functions[DM_FUNCTION_COUNT]; /* The library's, once we have needed them. */
     uintptr_t drawable;
+    GLint window_size[2], window_viewport[2]; /* The viewport is that of the latest pass into the window. */
+    bool window_may_have_changed;
 
     bool is_examined;
     const struct dm_gl_kind *kind; /* NULL until examined, and if memory ran out. */

@@ -333,11 +333,23 @@ bool dm_gl_pass_is_new(struct dm_gl_context *context)
     struct dm_gl_meter *meter = context->meter;
     if (meter->may_have_left_pass || !meter->is_in_pass) {
         GLint framebuffer = dm_gl_draw_framebuffer(context->kind);
-        meter->is_in_pass &= framebuffer == meter->framebuffer;
+        uint64_t buffers = dm_gl_draw_buffers(context, framebuffer);
+        meter->is_in_pass &= framebuffer == meter->framebuffer && buffers == meter->buffers;
+        meter->buffers = buffers;
         meter->framebuffer = framebuffer;
         meter->may_have_left_pass = false;
     }
     return !meter->is_in_pass;
+}
+
+void dm_gl_note_drawable(struct dm_gl_context *context, uintptr_t drawable)
+{
+    if (drawable == context->drawable)
+        return;
+    context->drawable = drawable;
+    dm_gl_measure_window(context);
+    if (context->meter)
+        context->meter->may_have_left_pass = true;
 }
 
 void dm_gl_end_pass(struct dm_gl_context *context)
@@ -363,7 +375,7 @@ static void measure_draw(struct dm_gl_context *context, enum dm_gl_class class)
     if (class != DM_GL_NEW_LIST)
         count(meter, DM_IN_DRAWS);
     if (meter->needs & (DM_OCCLUSION_INPUTS | DM_INPUT(DM_IN_TARGET_PIXELS)) && !meter->has_target) {
-        meter->target = dm_gl_describe_target(context->kind, meter->framebuffer);
+        meter->target = dm_gl_describe_target(context, meter->framebuffer);
         meter->has_target = true;
     }
     for (struct dm_gl_range *range = meter->open_ranges; range; range = range->next_open) {
@@ -425,8 +437,8 @@ void dm_gl_meter_command(struct dm_gl_context *context, const struct dm_gl_call 
     } else if (class == DM_GL_BIND_FRAMEBUFFER) {
         meter->may_have_left_pass = true;
     } else if (class == DM_GL_ATTACH) {
-        meter->is_in_pass &=
-            call->mode == GL_READ_FRAMEBUFFER || dm_gl_draw_framebuffer(context->kind) != meter->framebuffer;
+        GLint changed = call->mode ? dm_gl_draw_framebuffer(context->kind) : (GLint)call->offset;
+        meter->is_in_pass &= call->mode == GL_READ_FRAMEBUFFER || changed != meter->framebuffer;
     } else {
         /* Drivers draw for blits and clears, and may count that. */
         dm_gl_close_segments(context);

@@ -61,4 +61,6 @@ void dm_gl_meter_listed_command(struct dm_gl_context *context, enum dm_gl_class 
 /* Whether a draw or a clear now would begin a render pass. */
 bool dm_gl_pass_is_new(struct dm_gl_context *context);
 void dm_gl_end_pass(struct dm_gl_context *context);
+/* Just after the context was made current. */
+void dm_gl_note_drawable(struct dm_gl_context *context, uintptr_t drawable);
 void dm_gl_close_segments(struct dm_gl_context *context);

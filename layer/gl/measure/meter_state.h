@@ -34,6 +34,7 @@ struct dm_gl_meter {
     uint32_t pass;
     bool is_in_pass, may_have_left_pass, has_target;
     GLint framebuffer;
+    uint64_t buffers; /* A hash of what it draws into. */
     struct dm_gl_target target;
 };
 

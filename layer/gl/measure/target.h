@@ -4,15 +4,22 @@
 #include "layer/gl/measure/context.h"
 
 struct dm_gl_target {
-    uint32_t pixels; /* Of the first attachment where GL tells its size, else of the viewport. */
+    uint32_t pixels; /* Of the window or the first attachment where its size is told, else of the viewport. */
     uint16_t color_bytes, samples;
     bool has_depth; /* Or stencil. */
 };
 
 /* 0 for the window's, and on a context too old to have others. */
 GLint dm_gl_draw_framebuffer(const struct dm_gl_kind *kind);
+/* Differs when the draw buffers or the window behind that framebuffer do. */
+uint64_t dm_gl_draw_buffers(const struct dm_gl_context *context, GLint framebuffer);
 /* For desktop GL. */
-struct dm_gl_target dm_gl_describe_target(const struct dm_gl_kind *kind, GLint framebuffer);
+struct dm_gl_target dm_gl_describe_target(struct dm_gl_context *context, GLint framebuffer);
+/*
+ * Sets `window_size`. Asking about a window that is gone is a fatal X error, and any EGL call resets EGL's
+ * error, so this belongs next to a call in which the program names the window itself.
+ */
+void dm_gl_measure_window(struct dm_gl_context *context);
 
 /* The attachment of the draw framebuffer behind that draw buffer, or GL_NONE. Needs version 3.0. */
 GLenum dm_gl_color_attachment(const struct dm_gl_kind *kind, GLint framebuffer, GLuint index);
