@@ -48,7 +48,7 @@ CALL_FIELDS = {
 }
 # Commands whose parameter `id` is one of the application's query names.
 TAKES_QUERY = (
-    r"(Multicast)?GetQuery(Buffer)?Object(i|ui|i64|ui64)v|BeginConditionalRender|QueryObjectParameterui"
+    r"(Multicast)?GetQuery(Buffer)?Object(i|ui|i64|ui64)v|BeginConditionalRenderNVX|QueryObjectParameterui"
     r"|GetOcclusionQueryu?iv"
 )
 # Commands whose second parameter is such a name if their first says so.
@@ -58,7 +58,7 @@ HANDLED = (
     r"GetError|GetStringi?|Get(Integer|Integer64|Boolean|Float|Double)v|(Gen|Create|Delete)(Occlusion)?Queries"
     r"|Is(Occlusion)?Query|(Begin|End)(Occlusion)?Query|(Begin|End)QueryIndexed|QueryCounter|GetQuery(Indexed)?iv"
     r"|Begin|End|NewList|EndList|CallLists?|DeleteLists"
-    r"|CreateShaderProgramv(?!EXT)"
+    r"|CreateShaderProgramv(?!EXT)|(Begin|End)ConditionalRender(?!NVX)"
     r"|(Push|Pop)(DebugGroup|GroupMarker)"
 )
 SAME_HANDLER = {"GenOcclusionQueries": "GenQueries", "DeleteOcclusionQueries": "DeleteQueries"}
@@ -70,7 +70,7 @@ CALLED = (
     r"Bind(Buffer|Renderbuffer)|GetFramebufferAttachmentParameteriv|GetAttachedShaders|GetShaderSource"
     r"|Is(Program|Shader|Enabled|Texture|Renderbuffer)|Get(Named)?RenderbufferParameteriv|ReadBuffer|PixelStorei"
     r"|GetTex(ture)?LevelParameteriv|Gen(Frame|Render)buffers|DeleteRenderbuffers|(Enable|Disable)i?|CheckFramebufferStatus|ActiveTexture"
-    r"|GetActiveUniform|GetUniformLocation|GetUniformiv|GetBufferParameteriv|GetProgramPipelineiv"
+    r"|GetActiveUniform|GetUniformLocation|GetUniformiv|GetBufferParameteriv|GetProgramPipelineiv|PixelTransferf"
 )
 FENCE_WAITS = r"ClientWaitSync|FinishFence"
 # Commands that may hold the thread up, by their kind of event.

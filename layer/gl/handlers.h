@@ -29,6 +29,8 @@ void dm_gl_DeleteLists(glDeleteLists_function real, GLuint first, GLsizei count)
 bool dm_gl_names_a_query(GLenum identifier);
 void dm_gl_BeginOcclusionQuery(glBeginOcclusionQueryNV_function real, GLuint name);
 void dm_gl_EndOcclusionQuery(glEndOcclusionQueryNV_function real);
+void dm_gl_BeginConditionalRender(glBeginConditionalRender_function real, GLuint name, GLenum mode);
+void dm_gl_EndConditionalRender(glEndConditionalRender_function real);
 GLuint dm_gl_real_query(GLuint name);
 void dm_gl_GenQueries(glGenQueries_function real, GLsizei count, GLuint *names);
 void dm_gl_CreateQueries(glCreateQueries_function real, GLenum target, GLsizei count, GLuint *names);

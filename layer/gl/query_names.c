@@ -93,6 +93,20 @@ GLboolean dm_gl_IsQuery(glIsQuery_function real, GLuint name)
     return real(dm_gl_real_query(name));
 }
 
+void dm_gl_BeginConditionalRender(glBeginConditionalRender_function real, GLuint name, GLenum mode)
+{
+    real(dm_gl_real_query(name), mode);
+    if (dm_gl_current)
+        dm_gl_current->may_render_conditionally = true;
+}
+
+void dm_gl_EndConditionalRender(glEndConditionalRender_function real)
+{
+    real();
+    if (dm_gl_current)
+        dm_gl_current->may_render_conditionally = false;
+}
+
 /* The compatibility profile lets a program use a name that it never generated. */
 static GLuint query_to_begin(GLuint name)
 {

@@ -64,6 +64,11 @@ class InspectTest(Test):
         self.assertIn("// <a marker>", self.drawmeter("show", "c.dmc", "1:1").stdout)
         self.assertEqual(set(fields(self.rows(), "frame", "status")), {(0, 0), (1, 8)})
 
+    def test_the_programs_state_does_not_bend_what_is_read(self):
+        _, rows = self.inspect(PROGRAMS / "gl_inspected", "old")
+        self.assert_window(rows)
+        self.assertEqual(rows[3]["note"], "it is multisampled, and rendering was conditional")
+
     def test_es(self):
         self.assert_window(self.inspect(PROGRAMS / "gl_inspected", "es")[1])
 

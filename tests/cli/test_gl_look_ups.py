@@ -57,6 +57,15 @@ class LookUpTest(Test):
         output = self.run_program(HOST, f"deep:{plug_in('lazy')}", **environment).stdout
         self.assertEqual(len(self.rows()), output.count(": cleared"))
 
+    def test_gl_that_is_out_of_reach_is_named(self):
+        for step, named in [
+            (f"local:{PROGRAMS / 'libother_osmesa.so'}", ["OSMesa"]),
+            ("apart:libGL.so.1", ["dlmopen"]),
+            ("local:libGL.so.1", []),
+        ]:
+            result = self.run_program(HOST, step, LD_PRELOAD=LIBRARY, DRAWMETER_CAPTURE="c.dmc")
+            self.assertEqual([word for word in ["OSMesa", "dlmopen"] if word in result.stderr], named)
+
     def test_a_program_with_address_sanitizer_starts(self):
         (self.directory / "main.c").write_text("int main(void) { return 0; }")
         self.run_program(shutil.which("cc"), "-fsanitize=address", "main.c", "-o", "sanitized")

@@ -30,6 +30,10 @@ foreach(module fake_clock other_gl own_names)
     add_dependencies(look_up_host ${module})
 endforeach()
 target_link_options(other_gl PRIVATE LINKER:-soname,libGL.so.1)
+add_library(other_osmesa MODULE other_gl.c)
+set_target_properties(other_osmesa PROPERTIES C_VISIBILITY_PRESET default)
+target_link_options(other_osmesa PRIVATE LINKER:-soname,libOSMesa.so.8)
+add_dependencies(look_up_host other_osmesa)
 
 # Each way in which a program or a plug-in can be bound to GL.
 function(add_look_ups name)

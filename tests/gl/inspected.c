@@ -1,6 +1,6 @@
 /*
  * Two equal frames to inspect. In the window, a blue clear and quads whose boxes the test knows; then, unless
- * "es", more into a multisampled half-float target, a depth target and an integer one. It prints the
+ * "es" or "old", more into a multisampled half-float target, a depth target and an integer one. It prints the
  * state that reading pixels back might disturb.
  */
 #include "tests/gl/gl_app.h"
@@ -97,14 +97,46 @@ static void GLAPIENTRY show_message(GLenum source, GLenum type, GLuint id, GLenu
         puts(text);
 }
 
+/* The old ways to change what glReadPixels gives. */
+static void convert_pixels(void)
+{
+    glPixelTransferf(GL_RED_SCALE, 0.5F);
+    glPixelTransferf(GL_GREEN_BIAS, 1);
+    glPixelStorei(GL_PACK_INVERT_MESA, GL_TRUE);
+}
+
+static void print_a_pixel(void)
+{
+    GLubyte pixels[2][8] = {0};
+    glReadPixels(4, 7, 1, 2, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
+    printf("%d %d ", pixels[0][0], pixels[0][1]);
+}
+
+/* A draw into a multisampled target, on a condition that fails. */
+static void draw_conditionally(void)
+{
+    GLuint query;
+    create_target(GL_RGBA8, 4);
+    glClear(GL_COLOR_BUFFER_BIT);
+    glGenQueries(1, &query);
+    glBeginQuery(GL_SAMPLES_PASSED, query);
+    glEndQuery(GL_SAMPLES_PASSED);
+    glBeginConditionalRender(query, GL_QUERY_WAIT);
+    quad(0, 0, 4, 4, 1);
+    glEndConditionalRender();
+    glBindFramebuffer(GL_FRAMEBUFFER, 0);
+}
+
 int main(int argc, char **argv)
 {
-    bool is_es = argc > 1;
-    struct gl_app app = gl_start(is_es ? ES2 : CORE);
+    bool is_es = argc > 1 && !strcmp(argv[1], "es"), is_old = argc > 1 && !is_es;
+    struct gl_app app = gl_start(is_es ? ES2 : is_old ? COMPATIBILITY : CORE);
     GLuint targets[3] = {0}, buffers[2];
     use_program();
     glPixelStorei(GL_PACK_ALIGNMENT, 8);
-    if (!is_es) {
+    if (is_old) {
+        convert_pixels();
+    } else if (!is_es) {
         glEnable(GL_DEBUG_OUTPUT);
         glDebugMessageCallback(show_message, NULL);
         targets[0] = create_target(GL_RGBA16F, 4);
@@ -126,8 +158,12 @@ int main(int argc, char **argv)
         glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
         quad(40, 60, 30, 30, 0.2F);
         glDisable(GL_BLEND);
-        if (!is_es)
+        if (is_old) {
+            draw_conditionally();
+            print_a_pixel();
+        } else if (!is_es) {
             draw_off_screen(targets);
+        }
         print_state(is_es);
         eglSwapBuffers(app.display, app.surface);
     }

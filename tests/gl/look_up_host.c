@@ -1,6 +1,7 @@
 /*
- * Links no GL. Each argument is "HOW:LIBRARY", which it opens: local, global, now or deep. It then calls the
- * library's play(), or else its glClear(). "close" closes the last one, and keeps others from its place.
+ * Links no GL. Each argument is "HOW:LIBRARY", which it opens: local, global, now, deep or apart. It then
+ * calls the library's play(), or else its glClear(). "close" closes the last one, and keeps others from its
+ * place.
  */
 #include <dlfcn.h>
 #include <stdio.h>
@@ -26,7 +27,9 @@ int main(int argc, char **argv)
             printf("still loaded: %d\n", dlopen(name, RTLD_LAZY | RTLD_NOLOAD) != NULL);
             continue;
         }
-        if (!(library = dlopen(strchr(argv[i], ':') + 1, flags_of(argv[i]))))
+        const char *path = strchr(argv[i], ':') + 1;
+        library = argv[i][0] == 'a' ? dlmopen(LM_ID_NEWLM, path, RTLD_LAZY) : dlopen(path, flags_of(argv[i]));
+        if (!library)
             return fprintf(stderr, "%s\n", dlerror()), 1;
         int (*play)(void) = (int (*)(void))dlsym(library, "play");
         if (play && play())

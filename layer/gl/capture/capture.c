@@ -64,6 +64,9 @@ static void drain_at_thread_end(void)
 /* Runs after the program's exit handlers, which may still draw, and before the writer's. It calls no GL. */
 __attribute__((destructor)) static void finish_at_exit(void)
 {
+    const char *unseen = is_off || session->writer ? NULL : dm_gl_libraries_unseen();
+    if (unseen && dm_gl_capture_is_wanted())
+        dm_warn("%s", unseen);
     if (is_off || !session->writer)
         return;
     if (dm_gl_libraries_trouble())

@@ -127,13 +127,46 @@ static bool read_bands(const struct dm_gl_surface *surface, bool of_depth, bool 
     return has_read;
 }
 
+/* The compatibility profile scales, biases and maps what is read. */
+static bool read_unconverted(const struct dm_gl_kind *kind, const struct dm_gl_surface *surface,
+                             bool of_depth, uint32_t *pixels)
+{
+    enum {
+        MAP_COLOR = 0x0d10,
+        RED_SCALE = 0x0d14, /* Each bias follows its scale. */
+        GREEN_SCALE = 0x0d18,
+        BLUE_SCALE = 0x0d1a,
+        ALPHA_SCALE = 0x0d1c,
+        DEPTH_SCALE = 0x0d1e,
+    };
+    static const struct {
+        GLenum name;
+        GLfloat neutral;
+    } steps[] = {{MAP_COLOR, 0},       {RED_SCALE, 1},   {RED_SCALE + 1, 0},  {GREEN_SCALE, 1},
+                 {GREEN_SCALE + 1, 0}, {BLUE_SCALE, 1},  {BLUE_SCALE + 1, 0}, {ALPHA_SCALE, 1},
+                 {ALPHA_SCALE + 1, 0}, {DEPTH_SCALE, 1}, {DEPTH_SCALE + 1, 0}};
+    size_t count = kind->is_core ? 0 : DM_COUNT_OF(steps);
+    GLfloat kept[DM_COUNT_OF(steps)];
+    for (size_t i = 0; i < count; i++) {
+        kept[i] = steps[i].neutral;
+        DM_NEXT(glGetFloatv)(steps[i].name, &kept[i]);
+        DM_NEXT(glPixelTransferf)(steps[i].name, steps[i].neutral);
+    }
+    bool has_read = read_bands(surface, of_depth, kind->is_es && surface->color_type == GL_FLOAT, pixels);
+    for (size_t i = 0; i < count; i++)
+        DM_NEXT(glPixelTransferf)(steps[i].name, kept[i]);
+    return has_read;
+}
+
 static bool read_packed(const struct dm_gl_kind *kind, const struct dm_gl_surface *surface, bool of_depth,
                         uint32_t *pixels)
 {
-    /* ES 2 has only the first, and ES 3 all but the last. */
-    static const GLenum names[] = {GL_PACK_ALIGNMENT, GL_PACK_ROW_LENGTH, GL_PACK_SKIP_ROWS,
-                                   GL_PACK_SKIP_PIXELS, GL_PACK_SWAP_BYTES};
+    /* ES 2 has only the first, and ES 3 the first four. */
+    GLenum names[6] = {GL_PACK_ALIGNMENT, GL_PACK_ROW_LENGTH, GL_PACK_SKIP_ROWS, GL_PACK_SKIP_PIXELS,
+                       GL_PACK_SWAP_BYTES};
     size_t count = !kind->is_es ? 5 : kind->version >= 30 ? 4 : 1;
+    if (kind->reversed_packing)
+        names[count++] = kind->reversed_packing;
     GLint kept[DM_COUNT_OF(names)];
     GLint buffer = kind->version >= (kind->is_es ? 30 : 21) ? dm_gl_integer(GL_PIXEL_PACK_BUFFER_BINDING) : 0;
     if (buffer)
@@ -142,7 +175,7 @@ static bool read_packed(const struct dm_gl_kind *kind, const struct dm_gl_surfac
         kept[i] = dm_gl_integer(names[i]);
         DM_NEXT(glPixelStorei)(names[i], i ? 0 : 4);
     }
-    bool has_read = read_bands(surface, of_depth, kind->is_es && surface->color_type == GL_FLOAT, pixels);
+    bool has_read = read_unconverted(kind, surface, of_depth, pixels);
     for (size_t i = 0; i < count; i++)
         DM_NEXT(glPixelStorei)(names[i], kept[i]);
     if (buffer)
@@ -223,6 +256,10 @@ const char *dm_gl_read_surface(struct dm_gl_context *context, const struct dm_gl
          chooses_buffer = !of_depth && (has_read_binding || !kind->is_es);
     if (has_read_binding && DM_NEXT(glCheckFramebufferStatus)(GL_DRAW_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE)
         return "its framebuffer is incomplete";
+    bool resolves = has_read_binding && surface->framebuffer && surface->samples;
+    /* Our blit would depend on the program's condition. */
+    if (resolves && context->may_render_conditionally)
+        return "it is multisampled, and rendering was conditional";
     dm_gl_take_error(context);
     GLint framebuffer = has_read_binding ? dm_gl_integer(GL_READ_FRAMEBUFFER_BINDING) : 0;
     if (has_read_binding)
@@ -232,9 +269,8 @@ const char *dm_gl_read_surface(struct dm_gl_context *context, const struct dm_gl
     if (chooses_buffer)
         DM_NEXT(glReadBuffer)(surface->read_buffer);
 
-    bool has_read = has_read_binding && surface->framebuffer && surface->samples
-                        ? read_resolved(kind, surface, of_depth, pixels)
-                        : read_packed(kind, surface, of_depth, pixels);
+    bool has_read = resolves ? read_resolved(kind, surface, of_depth, pixels)
+                             : read_packed(kind, surface, of_depth, pixels);
 
     if (chooses_buffer)
         DM_NEXT(glReadBuffer)(buffer);

@@ -29,7 +29,7 @@ static struct library {
 
 static struct dm_lock lock;
 static unsigned long long loads_seen;
-static _Atomic bool has_failed;
+static _Atomic bool has_failed, has_met_osmesa;
 
 /*
  * Any other definition of a GL name is the program's own, or belongs to a renderer whose contexts we never
@@ -158,6 +158,8 @@ static int adopt(struct dl_phdr_info *info, size_t size, void *context)
         return 0;
     if (scan->is_start_up && !*info->dlpi_name)
         dm_elf_redirect_definitions(&object, redirect_load_hook, NULL);
+    if (!fnmatch("libOSMesa*", object.soname, 0))
+        has_met_osmesa = true;
     bool is_gl = is_gl_library(object.soname);
     if (!is_gl && !(scan->is_start_up && is_preloaded(info->dlpi_name)))
         return 0;
@@ -279,6 +281,41 @@ dm_function dm_gl_library_function(dm_gl_library library, bool is_egl, enum dm_g
     found = found ? found : dm_gl_thunk_target(function, look_up(dm_gl_function_name(function)));
     /* Before version 1.5, EGL's look-up need not know core functions. */
     return found ? found : elsewhere;
+}
+
+/* From version 2, which is glibc 2.35's, the debugger's list of objects leads on to other namespaces'. */
+struct namespace_list {
+    struct r_debug objects;
+    const struct namespace_list *next;
+};
+
+/* Called for the program itself, which comes first, with the dynamic linker's lock held. */
+static int find_other_namespaces_gl(struct dl_phdr_info *info, size_t size, void *context)
+{
+    const struct namespace_list *list = NULL;
+    const ElfW(Dyn) *entry = NULL;
+    for (int i = 0; i < info->dlpi_phnum; i++) {
+        if (info->dlpi_phdr[i].p_type == PT_DYNAMIC)
+            entry = (const ElfW(Dyn) *)(info->dlpi_addr + info->dlpi_phdr[i].p_vaddr);
+    }
+    for (; entry && entry->d_tag != DT_NULL; entry++) {
+        if (entry->d_tag == DT_DEBUG)
+            list = (const struct namespace_list *)entry->d_un.d_ptr;
+    }
+    while (list && list->objects.r_version >= 2 && (list = list->next)) {
+        for (const struct link_map *map = list->objects.r_map; map; map = map->l_next)
+            *(bool *)context |= is_gl_library(basename(map->l_name));
+    }
+    return 1;
+}
+
+const char *dm_gl_libraries_unseen(void)
+{
+    bool is_elsewhere = false;
+    dl_iterate_phdr(find_other_namespaces_gl, &is_elsewhere);
+    return is_elsewhere     ? "OpenGL that is loaded with dlmopen cannot be captured"
+           : has_met_osmesa ? "OSMesa cannot be captured; EGL's surfaceless platform can"
+                            : NULL;
 }
 
 const char *dm_gl_libraries_trouble(void)

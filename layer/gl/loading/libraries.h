@@ -17,5 +17,7 @@ bool dm_gl_library_is_loaded(dm_gl_library library);
 bool dm_gl_library_is_known(dm_gl_library library);
 /* What a call of the program's to that library would run. NULL if there is nothing. Call it inside a hook. */
 dm_function dm_gl_library_function(dm_gl_library library, bool is_egl, enum dm_gl_function function);
+/* Why the program's OpenGL may be out of our sight altogether, or NULL. */
+const char *dm_gl_libraries_unseen(void);
 /* Why some calls cannot reach us, or NULL. */
 const char *dm_gl_libraries_trouble(void);

@@ -6,6 +6,11 @@
 
 const char *const dm_gl_extension_names[] = {"GL_INTEL_performance_query", "GL_AMD_performance_monitor"};
 
+enum {
+    PACK_INVERT_MESA = 0x8758,
+    PACK_REVERSE_ROW_ORDER_ANGLE = 0x93a4,
+};
+
 static bool has_extension(const struct dm_gl_kind *kind, const char *name)
 {
     if (kind->version >= 30) {
@@ -95,6 +100,10 @@ static void describe(struct dm_gl_kind *kind, struct dm_gl_queries *queries)
                                 : kind->version >= 43 ? 0x3f
                                                       : 0x1f;
     kind->has_labels = has_extension(kind, "GL_KHR_debug");
+    kind->reversed_packing = has_extension(kind, "GL_MESA_pack_invert") ? PACK_INVERT_MESA
+                             : has_extension(kind, "GL_ANGLE_pack_reverse_row_order")
+                                 ? PACK_REVERSE_ROW_ORDER_ANGLE
+                                 : GL_NONE;
     const char *renderer = dm_gl_string(GL_RENDERER);
     /* llvmpipe runs all that it has queued tile by tile, so a timestamp tells only of the last tile. */
     kind->needs_flushed_timestamps = strstr(renderer, "llvmpipe");

@@ -17,6 +17,7 @@ struct dm_gl_kind {
     bool is_es, is_core;
     int version; /* 33 for 3.3. */
     bool has_query_buffers, has_labels, has_viewport_arrays, has_direct_access, has_disjoint;
+    GLenum reversed_packing; /* The pixel store that turns a read-back upside down, or GL_NONE. */
     bool needs_flushed_timestamps, timestamps_end_passes, deleting_ends_queries;
     int clock_bits;
     uint32_t
@@ -67,7 +68,7 @@ struct dm_gl_context {
     /* The application's query names, which ours must not displace. */
     struct dm_map real_names, application_names;
     GLuint last_name;
-    bool has_listed_queries, queries_may_have_changed;
+    bool has_listed_queries, queries_may_have_changed, may_render_conditionally;
 
     bool is_captured;
     uint64_t flush_time; /* Spent after our timestamps, and not yet noted by capture. */
