@@ -22,6 +22,7 @@ void dm_events_add(struct dm_events *events, const struct dm_capture_event *even
     dm_event_sum_add(&events->kinds[dm_event_kind_of(event)], event, is_background);
     if (event->kind != DM_EVENT_COMPILE)
         return;
+    dm_event_sum_add(&events->all_compiles, event, is_background);
     uint64_t key = ((uint64_t)event->name << 32 | event->shaders) + 1;
     if (!dm_map_get(&events->positions, key)) {
         if (events->compiles.count == COMPILE_LIMIT)

@@ -20,6 +20,7 @@ struct dm_events {
     /* By call and shaders. When there are very many, later ones count only in `kinds`. */
     DM_ARRAY(struct dm_event_sum) compiles;
     struct dm_map positions;
+    struct dm_event_sum all_compiles; /* Those, with the ones that did not fit. */
 };
 
 static inline double dm_event_duration(const struct dm_capture_event *event)

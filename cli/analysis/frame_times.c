@@ -1,5 +1,6 @@
 #include "cli/analysis/frame_times.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/hash.h"
@@ -20,6 +21,20 @@ void dm_frame_times_mark(struct dm_frame_times *frames, uint32_t frame, unsigned
     uintptr_t earlier = dm_map_remove(&frames->statuses, (uint64_t)frame + 1);
     dm_cli_need_memory(dm_map_insert(&frames->statuses, (uint64_t)frame + 1, earlier | status) &&
                        (earlier || DM_PUSH(&frames->marked, frame)));
+}
+
+bool dm_frame_times_follow_inspection(const struct dm_frame_times *frames, uint32_t frame)
+{
+    for (uint32_t back = 0; back <= DM_FRAMES_IN_FLIGHT && back <= frame; back++) {
+        if (dm_frame_times_status(frames, frame - back) & DM_STATUS_PERTURBED)
+            return true;
+    }
+    return false;
+}
+
+bool dm_frame_times_trust(const struct dm_frame_times *frames, const struct dm_capture_frame *frame)
+{
+    return !frames->skips_followers || !dm_frame_times_follow_inspection(frames, frame->frame);
 }
 
 void dm_frame_times_add(struct dm_frame_times *frames, const struct dm_capture_frame *frame)
@@ -89,10 +104,12 @@ void dm_frame_times_settle(struct dm_frame_times *frames, bool may_drop_partial)
     dm_frame_times_narrow(frames);
     if (is_sample && frames->left_out)
         frames->count -= frames->inspected_count + (frames->keeps_partial ? 0 : frames->partial_count);
+    for (uint32_t i = 0; frames->inspected_count && !frames->skips_followers && i < frames->kept.count; i++)
+        frames->skips_followers = !dm_frame_times_follow_inspection(frames, frames->kept.items[i].frame);
 
     double median = dm_frame_times_spread(frames).median.value;
     DM_EACH (frame, &frames->kept) {
-        if (dm_frame_duration(frame) == median)
+        if (dm_frame_duration(frame) == median && dm_frame_times_trust(frames, frame))
             frames->typical = frame;
     }
 }
@@ -118,8 +135,10 @@ int dm_frame_times_find(const struct dm_frame_times *frames, uint32_t frame)
 struct dm_spread dm_frame_times_spread(const struct dm_frame_times *frames)
 {
     double *durations = dm_cli_need(calloc(frames->kept.count + 1, sizeof(*durations)));
-    for (uint32_t i = 0; i < frames->kept.count; i++)
-        durations[i] = dm_frame_duration(&frames->kept.items[i]);
+    for (uint32_t i = 0; i < frames->kept.count; i++) {
+        const struct dm_capture_frame *frame = &frames->kept.items[i];
+        durations[i] = dm_frame_times_trust(frames, frame) ? dm_frame_duration(frame) : NAN;
+    }
     struct dm_spread spread = dm_spread_of(durations, frames->kept.count);
     free(durations);
     return spread;
@@ -132,7 +151,7 @@ uint32_t dm_frame_times_count_slow_start(const struct dm_frame_times *frames)
     uint32_t count = 0, window = frames->kept.count / START_UP_FRACTION;
     for (uint32_t i = 0; i < window && i < count + START_UP_FRACTION; i++) {
         const struct dm_capture_frame *frame = &frames->kept.items[i];
-        if (dm_frame_duration(frame) > limit && !(frame->status & DM_STATUS_PERTURBED))
+        if (dm_frame_duration(frame) > limit && !dm_frame_times_follow_inspection(frames, frame->frame))
             count = i + 1;
     }
     return count;

@@ -7,6 +7,10 @@
 #include "capture_file/frame_list.h"
 #include "cli/analysis/spread.h"
 
+enum {
+    DM_FRAMES_IN_FLIGHT = 3
+};
+
 struct dm_frame_range {
     uint32_t first, last;
 };
@@ -28,7 +32,8 @@ struct dm_frame_times {
     DM_ARRAY(uint32_t) marked;
     uint32_t inspected_count, partial_count;
     bool keeps_inspected, keeps_partial;
-    unsigned left_out; /* Their statuses. */
+    unsigned left_out;    /* Their statuses. */
+    bool skips_followers; /* The durations of frames that follow an inspected one do not count. */
 };
 
 /* Perturbed when the frame was inspected, and partial when it lacks work. */
@@ -53,6 +58,11 @@ static inline double dm_frame_duration(const struct dm_capture_frame *frame)
     return frame->end > frame->begin ? (double)(frame->end - frame->begin) : 0;
 }
 
+/* What an inspected frame set going may hold up the next ones. */
+bool dm_frame_times_follow_inspection(const struct dm_frame_times *frames, uint32_t frame);
+/* Whether a kept frame's duration, and what its thread did meanwhile, are the program's own. */
+bool dm_frame_times_trust(const struct dm_frame_times *frames, const struct dm_capture_frame *frame);
+
 void dm_frame_times_add(struct dm_frame_times *frames, const struct dm_capture_frame *frame);
 void dm_frame_times_mark(struct dm_frame_times *frames, uint32_t frame, unsigned status);
 /* After the last frame was added. */
@@ -67,5 +77,5 @@ uint32_t dm_frame_times_count_slow_start(const struct dm_frame_times *frames);
 void dm_frame_times_drop_start_up(struct dm_frame_times *frames, uint32_t count);
 /* The frame's position in `kept`, or -1. */
 int dm_frame_times_find(const struct dm_frame_times *frames, uint32_t frame);
-/* Of their durations. */
+/* Of the durations that are trusted. */
 struct dm_spread dm_frame_times_spread(const struct dm_frame_times *frames);

@@ -25,6 +25,15 @@ char *dm_gap_words(const struct dm_reader *reader, const struct dm_gap_total *ga
     return text;
 }
 
+const char *dm_ending_words(const struct dm_reader *reader)
+{
+    if (dm_reader_is_damaged(reader))
+        return "The capture is damaged, so its end is missing.";
+    if (!dm_reader_is_finished(reader))
+        return "The capture is unfinished: its program died, ran out of disk or is still running.";
+    return NULL;
+}
+
 void dm_gaps_warn(const struct dm_gaps *gaps, const struct dm_reader *reader)
 {
     for (uint32_t i = 0; i < gaps->all.count && i < WARNINGS; i++) {

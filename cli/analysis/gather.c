@@ -1,4 +1,5 @@
 /* The second reading of a capture: adds up the frames that the survey chose. */
+#include "cli/analysis/gap_words.h"
 #include "cli/analysis/profile.h"
 #include "cli/command.h"
 
@@ -167,7 +168,13 @@ static void add_event(struct dm_profile *profile, const struct dm_capture_event 
         return;
     int at = dm_frame_times_find(frames, event->frame);
     uint32_t thread = at < 0 ? 0 : frames->kept.items[at].thread;
-    dm_events_add(&profile->events, event, thread && thread != event->thread);
+    bool is_background = thread && thread != event->thread;
+    /* Where submits are the frames, no start-up is left out, but what precedes the first is no late compile.
+     */
+    if (profile->gives_totals && !event->frame)
+        dm_event_sum_add(&profile->events.kinds[dm_event_kind_of(event)], event, is_background);
+    else
+        dm_events_add(&profile->events, event, is_background);
 }
 
 static void add_entries(struct gathering *gathering, const struct dm_entries *entries)
@@ -199,6 +206,11 @@ void dm_profile_gather(struct dm_profile *profile)
     dm_reader_choose_frames(profile->reader, &profile->frames.chosen);
     for (struct dm_entries entries; dm_profile_next(profile, &entries, "adding up");)
         add_entries(gathering, &entries);
+    /* The survey does not decode every value. */
+    if (!profile->ending && dm_reader_is_damaged(profile->reader)) {
+        dm_reader_warn(profile->reader);
+        profile->ending = dm_ending_words(profile->reader);
+    }
     DM_EACH (each, &profile->work.all) {
         struct dm_work *work = *each;
         const struct dm_work *inspected = dm_work_set_find(&gathering->inspected, &work->key);

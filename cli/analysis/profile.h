@@ -65,6 +65,7 @@ struct dm_profile {
     uint32_t unshown;                 /* Entries read since progress was shown. */
     uint64_t file_records;            /* Within the frames asked for, start-up included. */
     uint32_t first_frame, last_frame; /* Of the whole file. */
+    const char *ending;               /* From dm_ending_words. */
     struct dm_draws draws;
     struct dm_gaps gaps;
     struct dm_phases phases;

@@ -9,8 +9,7 @@ enum {
     NEIGHBOURS = 10, /* On each side. */
     FEWEST_NEIGHBOURS = 3,
     NOISE_FACTOR = 6, /* Times the neighbours' median deviation. */
-    FRAMES_IN_FLIGHT = 3,
-    WITH_WORK = 32, /* The worst stutters, whose GPU work is named. */
+    WITH_WORK = 32,   /* The worst stutters, whose GPU work is named. */
     WORK_LIMIT = 1 << 17,
     STUTTER_LIMIT = 1 << 13,
 };
@@ -87,7 +86,7 @@ static struct dm_stutter compare(struct dm_stutters *stutters, const struct dm_c
         /* What has made its own frame longer is spent. */
         if (other != frame)
             more -= fmax(0, dm_frame_duration(other) - dm_frame_duration(neighbour));
-        if (frame->frame - other->frame > FRAMES_IN_FLIGHT || more <= 0)
+        if (frame->frame - other->frame > DM_FRAMES_IN_FLIGHT || more <= 0)
             continue;
         excess += more;
         busiest = more > most ? other : busiest;
@@ -110,29 +109,19 @@ static int compare_excesses(const void *left, const void *right)
                            : (a->frame > b->frame) - (a->frame < b->frame);
 }
 
-/* What an inspected frame set going may hold up the next ones. */
-static bool follows_inspection(const struct dm_frame_times *frames, uint32_t frame)
-{
-    for (uint32_t back = 0; back <= FRAMES_IN_FLIGHT && back <= frame; back++) {
-        if (dm_frame_times_status(frames, frame - back) & DM_STATUS_PERTURBED)
-            return true;
-    }
-    return false;
-}
-
 static void find_outside(struct dm_stutters *stutters, const struct dm_frame_times *frames)
 {
     const struct dm_capture_frame *slowest = NULL;
     DM_EACH (frame, &frames->all) {
         if ((!slowest || dm_frame_duration(frame) > dm_frame_duration(slowest)) &&
-            !follows_inspection(frames, frame->frame))
+            !dm_frame_times_follow_inspection(frames, frame->frame))
             slowest = frame;
     }
     if (!slowest || !frames->typical || dm_frame_times_hold(frames, slowest->frame) ||
         !is_much_slower(dm_frame_duration(slowest), dm_frame_duration(frames->typical)))
         return;
     stutters->outside = compare(stutters, slowest, frames->typical,
-                                slowest - DM_MIN(slowest - frames->all.items, FRAMES_IN_FLIGHT));
+                                slowest - DM_MIN(slowest - frames->all.items, DM_FRAMES_IN_FLIGHT));
     stutters->outside.busiest->keeps_work = stutters->outside.neighbour->keeps_work = true;
 }
 
@@ -142,9 +131,9 @@ void dm_stutters_find(struct dm_stutters *stutters, const struct dm_frame_times 
     stutters->were_sought = frames->kept.count > FEWEST_NEIGHBOURS;
     for (uint32_t at = 0; at < frames->kept.count && stutters->all.count < STUTTER_LIMIT; at++) {
         const struct dm_capture_frame *neighbour = find_neighbour(frames, at);
-        if (neighbour && !follows_inspection(frames, kept[at].frame))
+        if (neighbour && !dm_frame_times_follow_inspection(frames, kept[at].frame))
             dm_cli_need_memory(DM_PUSH(&stutters->all, compare(stutters, &kept[at], neighbour,
-                                                               &kept[at - DM_MIN(at, FRAMES_IN_FLIGHT)])));
+                                                               &kept[at - DM_MIN(at, DM_FRAMES_IN_FLIGHT)])));
     }
     if (stutters->all.count)
         qsort(stutters->all.items, stutters->all.count, sizeof(*stutters->all.items), compare_excesses);

@@ -1,6 +1,7 @@
 /* The first reading of a capture: learns its draws and phases, and chooses the frames to look at. */
 #include <string.h>
 
+#include "cli/analysis/gap_words.h"
 #include "cli/analysis/profile.h"
 #include "cli/command.h"
 #include "cli/text.h"
@@ -192,6 +193,7 @@ bool dm_profile_open(struct dm_profile *profile, const char *path, const struct 
     dm_profile_init(profile, reader);
     struct dm_frame_range span = read_all(profile);
     dm_reader_warn(profile->reader);
+    profile->ending = dm_ending_words(reader);
     profile->gives_totals = !options->is_repeatable && has_submits_for_frames(profile);
     if (!has_submits_for_frames(profile))
         dm_phases_settle(&profile->phases);

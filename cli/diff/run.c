@@ -78,8 +78,10 @@ static struct dm_spread spread_from(const struct dm_frame_times *frames, uint32_
                                     double (*measure)(const struct dm_capture_frame *))
 {
     double *samples = dm_cli_need(calloc(frames->kept.count + 1, sizeof(*samples)));
-    for (uint32_t i = first; i < frames->kept.count; i++)
-        samples[i - first] = measure(&frames->kept.items[i]);
+    for (uint32_t i = first; i < frames->kept.count; i++) {
+        const struct dm_capture_frame *frame = &frames->kept.items[i];
+        samples[i - first] = dm_frame_times_trust(frames, frame) ? measure(frame) : NAN;
+    }
     struct dm_spread spread = dm_spread_of(samples, frames->kept.count - first);
     free(samples);
     return spread;
@@ -92,7 +94,7 @@ static uint32_t count_warm_up(const struct dm_frame_times *frames)
         return 0;
     uint32_t half = frames->kept.count / 2, count = 0;
     double limit = WARM_UP_FACTOR * spread_from(frames, half, gpu_time_of).p90;
-    for (uint32_t i = 0; i < half && i < count + WARM_UP_PAUSE; i++) {
+    for (uint32_t i = 0; limit > 0 && i < half && i < count + WARM_UP_PAUSE; i++) {
         if (gpu_time_of(&frames->kept.items[i]) > limit)
             count = i + 1;
     }

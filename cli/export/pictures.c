@@ -77,9 +77,10 @@ static bool save_map(struct album *album, const struct dm_inspected_pass *pass, 
                     path);
     enum dm_unit unit = is_cost ? DM_UNIT_NANOSECONDS : DM_UNIT_COUNT;
     return save(album, path, &map.image,
-                dm_words("mean %s, highest %s, white from %s", dm_quantity(map.mean, unit).text,
+                dm_words("mean %s, highest %s, white from %s%s", dm_quantity(map.mean, unit).text,
                          dm_quantity(map.maximum, unit).text,
-                         dm_quantity(map.legend[DM_LEGEND_STOPS - 1].value, unit).text)
+                         dm_quantity(map.legend[DM_LEGEND_STOPS - 1].value, unit).text,
+                         dm_is_opengl(album->inspection->reader) ? ", from changed pixels" : "")
                     .text);
 }
 

@@ -81,6 +81,12 @@ static void add_blob(struct loader *loader, const struct dm_capture_blob *blob)
         dm_cli_need_memory(DM_PUSH(&frame->blobs, *blob));
 }
 
+static void add_gap(struct loader *loader, const struct dm_capture_gap *gap)
+{
+    if (!loader->chosen || gap->frame == DM_EVERY_FRAME || dm_frame_list_has(loader->chosen, gap->frame))
+        dm_gaps_add(&loader->inspection->gaps, gap);
+}
+
 static void add_entry(struct loader *loader, enum dm_block_type type, const void *entry)
 {
     const struct dm_capture_frame *ended = entry;
@@ -92,6 +98,8 @@ static void add_entry(struct loader *loader, enum dm_block_type type, const void
         dm_cli_need_memory(!frame || DM_PUSH(&frame->properties, *property));
     } else if (type == DM_BLOCK_BLOB) {
         add_blob(loader, entry);
+    } else if (type == DM_BLOCK_GAPS) {
+        add_gap(loader, entry);
     } else if (type == DM_BLOCK_HOT_SPOTS) {
         add_hot_spot(loader, entry);
     } else if (type == DM_BLOCK_STATISTICS) {
@@ -265,6 +273,7 @@ void dm_inspection_finish(struct dm_inspection *inspection)
     DM_EACH (shader, &inspection->shaders)
         free(shader->places.items);
     free(inspection->frames.items);
+    dm_gaps_finish(&inspection->gaps);
     free(inspection->shaders.items);
     free(inspection->statistics.items);
     dm_map_finish(&inspection->inspected, NULL);

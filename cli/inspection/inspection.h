@@ -2,9 +2,12 @@
  * for. */
 #pragma once
 
+#include <string.h>
+
 #include "base/map.h"
 #include "capture_file/frame_list.h"
 #include "capture_file/reader.h"
+#include "cli/analysis/gaps.h"
 #include "cli/inspection/source.h"
 
 /* Any record of the frame. Only draws and dispatches have properties, and only draws footprints. */
@@ -52,8 +55,15 @@ struct dm_inspection {
     DM_ARRAY(struct dm_inspected_frame) frames; /* Ascending. */
     DM_ARRAY(struct dm_inspected_shader) shaders;
     DM_ARRAY(struct dm_capture_statistic) statistics;
+    struct dm_gaps gaps;     /* Of the chosen frames. */
     struct dm_map inspected; /* 1 + the number of every inspected frame, chosen or not. */
 };
+
+/* There a footprint tells which pixels a draw changed, and not how often it shaded them. */
+static inline bool dm_is_opengl(const struct dm_reader *reader)
+{
+    return !strncmp(dm_reader_fact(reader, "api"), "OpenGL", strlen("OpenGL"));
+}
 
 /* Loads the inspected frames among `frames`, or all if NULL. It reads the file from start to end. */
 void dm_inspection_load(struct dm_inspection *inspection, struct dm_reader *reader,

@@ -150,6 +150,7 @@ static void spread_over_lines(struct layout *layout, const struct dm_shader_plac
         if (position.line >= file->lines.count)
             continue;
         dm_shader_work_add(&file->lines.items[position.line].work, place->work);
+        file->lines.items[position.line].place = place;
         layout->source->has_work_by_line = true;
     }
 }
@@ -170,6 +171,7 @@ static void put_on_first_line(struct dm_source *source, const struct dm_source_f
         DM_EACH (line, &file->lines) {
             if (starts_function(line->text, function->name)) {
                 dm_shader_work_add(&line->work, function->work);
+                line->place = function->place;
                 return;
             }
         }
@@ -203,7 +205,8 @@ static void add_functions(struct dm_source *source, const struct dm_module *modu
     for (const struct dm_shader_place *place = places; count; place++, count--) {
         uint64_t key = dm_hash_text(place->function);
         if (!dm_map_get(&numbers, key)) {
-            struct dm_source_function function = {.name = name_in_text(source, module, place->function)};
+            struct dm_source_function function = {.name = name_in_text(source, module, place->function),
+                                                  .place = place};
             dm_cli_need_memory(DM_PUSH(&source->functions, function) &&
                                dm_map_insert(&numbers, key, source->functions.count));
         }

@@ -21,6 +21,7 @@ struct dm_source_line {
     const char *text; /* The application's raw bytes, with tabs expanded and no line ending. */
     uint32_t number;  /* As the compiler counted, after any #line. */
     struct dm_shader_work work;
+    const struct dm_shader_place *place; /* One of the caller's whose work stands here, or NULL. */
 };
 
 struct dm_source_file {
@@ -31,6 +32,7 @@ struct dm_source_file {
 struct dm_source_function {
     const char *name;
     struct dm_shader_work work;
+    const struct dm_shader_place *place; /* Its first. */
 };
 
 enum dm_source_origin {

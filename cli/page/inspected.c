@@ -181,6 +181,12 @@ static json_t *describe_executed(struct dm_shader_work work)
                      dm_page_number((double)work.buffer_bytes));
 }
 
+static json_t *describe_place(const struct dm_shader_place *place)
+{
+    return json_pack("[ooI]", dm_safe_string(place->function), dm_safe_string(place->file),
+                     (json_int_t)place->line);
+}
+
 static json_t *describe_source(const struct dm_source *source)
 {
     static const char *const origins[] = {
@@ -189,9 +195,9 @@ static json_t *describe_source(const struct dm_source *source)
     DM_EACH (file, &source->files) {
         json_t *lines = json_array();
         DM_EACH (line, &file->lines)
-            dm_page_append(
-                lines, json_pack("[Ioo*]", (json_int_t)line->number, dm_safe_string(line->text),
-                                 dm_shader_work_cost(line->work) > 0 ? describe_executed(line->work) : NULL));
+            dm_page_append(lines, json_pack("[Ioo*o*]", (json_int_t)line->number, dm_safe_string(line->text),
+                                            line->place ? describe_executed(line->work) : NULL,
+                                            line->place ? describe_place(line->place) : NULL));
         dm_page_append(files, json_pack("{so so}", "name", dm_safe_string(file->name), "lines", lines));
     }
     DM_EACH (function, &source->functions)

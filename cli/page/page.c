@@ -7,6 +7,7 @@
 #include "capture_file/entries.h"
 #include "capture_file/files.h"
 #include "cli/command.h"
+#include "cli/inspection/inspection.h"
 #include "cli/page/inspected.h"
 #include "cli/page/records.h"
 
@@ -36,11 +37,12 @@ static json_t *describe_columns(const struct dm_page *page)
         const struct dm_column *column = &profile->columns[i];
         bool is_shown = (int)i != profile->time_column && column->combination != DM_COMBINE_NOT &&
                         profile->total->sums[i].sum != 0;
-        dm_page_append(columns, json_pack("{so so ss sb ss si si}", "id", dm_safe_string(column->id),
-                                          "description", dm_page_text(page, stored[i].description), "unit",
-                                          dm_unit_name(column->unit), "shown", is_shown, "combination",
-                                          combination_name(column), "numerator", column->numerator,
-                                          "denominator", column->denominator));
+        dm_page_append(columns,
+                       json_pack("{so so ss sb sb ss si si}", "id", dm_safe_string(column->id), "description",
+                                 dm_page_text(page, stored[i].description), "unit",
+                                 dm_unit_name(column->unit), "shown", is_shown, "rotates",
+                                 column->pass != DM_EVERY_PASS, "combination", combination_name(column),
+                                 "numerator", column->numerator, "denominator", column->denominator));
     }
     return columns;
 }
@@ -120,7 +122,7 @@ static void write_summary(const struct dm_page *page)
     dm_page_write_json(file, ",\"givesTotals\":", json_boolean(profile->gives_totals));
     dm_page_write_json(
         file, ",\"hasHostClock\":", json_boolean(!strcmp(dm_reader_fact(profile->reader, "clock"), "host")));
-    dm_page_write_json(file, ",\"isFinished\":", json_boolean(dm_reader_is_finished(profile->reader)));
+    dm_page_write_json(file, ",\"isOpenGL\":", json_boolean(dm_is_opengl(profile->reader)));
     dm_page_write_json(file, ",\"lacksEvents\":", json_boolean(page->lacks_events));
     dm_page_write_json(file, ",\"columns\":", describe_columns(page));
     dm_page_write_json(file, ",\"phases\":", describe_phases(profile));

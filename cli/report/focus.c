@@ -12,7 +12,7 @@ void dm_foci_init(struct dm_foci *foci, const struct dm_profile *profile)
     foci->typical.frame = profile->frames.typical;
     double longest = foci->typical.frame ? HITCH * dm_frame_duration(foci->typical.frame) : 0;
     DM_EACH (frame, &profile->frames.kept) {
-        if (dm_frame_duration(frame) > longest) {
+        if (dm_frame_duration(frame) > longest && dm_frame_times_trust(&profile->frames, frame)) {
             longest = dm_frame_duration(frame);
             foci->slowest.frame = frame;
         }

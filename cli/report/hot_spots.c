@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "cli/command.h"
+
 enum {
     SHADERS_SHOWN = 3
 };
@@ -34,10 +36,18 @@ static void add_figures(json_t *document, const struct dm_work *place, const str
                          i == DM_RESOURCE_BUFFER ? DM_UNIT_BYTES : DM_UNIT_COUNT);
 }
 
-static void link_shader(struct dm_report *report, const struct dm_work *shader)
+static void link_place(struct dm_report *report, const struct dm_work *shader,
+                       const struct dm_work_key *place)
 {
-    const char *name = dm_profile_text(&report->profile, shader->key.shaders);
-    dm_link_row(report->document, json_pack("{so}", "shader", dm_safe_string(name)));
+    const struct dm_profile *profile = &report->profile;
+    json_t *link = dm_cli_need(json_pack("{so so}", "shader",
+                                         dm_safe_string(dm_profile_text(profile, shader->key.shaders)),
+                                         "function", dm_safe_string(dm_profile_text(profile, place->name))));
+    if (place->pass) {
+        json_object_set_new(link, "file", dm_safe_string(dm_profile_text(profile, place->label)));
+        json_object_set_new(link, "line", json_integer(place->pass));
+    }
+    dm_link_row(report->document, link);
 }
 
 static void add_function(struct dm_report *report, const struct dm_hot_spots *spots,
@@ -47,7 +57,7 @@ static void add_function(struct dm_report *report, const struct dm_hot_spots *sp
     add_figures(report->document, function, shader);
     dm_cell(report->document, "%s",
             function->key.name ? dm_profile_text(profile, function->key.name) : "(unnamed function)");
-    link_shader(report, shader);
+    link_place(report, shader, &function->key);
     uint32_t shown = 0;
     DM_EACH (each, &spots->lines.all) {
         const struct dm_work_key *key = &(*each)->key;
@@ -59,7 +69,7 @@ static void add_function(struct dm_report *report, const struct dm_hot_spots *sp
         add_figures(report->document, *each, shader);
         dm_cell(report->document, "  %s%s%" PRIu32, dm_profile_text(profile, key->label),
                 key->label ? ":" : "line ", key->pass);
-        link_shader(report, shader);
+        link_place(report, shader, key);
     }
 }
 

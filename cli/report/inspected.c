@@ -74,10 +74,15 @@ void dm_inspected_report(const struct dm_inspected *inspected, struct dm_report 
     dm_section(document, "Inspected frames");
     dm_section_id(document, "inspected");
     if (count)
-        dm_line(document, "Frame%s %s. %s", count > 1 ? "s" : "", frames,
+        dm_line(document, "Frame%s %s. %s%s", count > 1 ? "s" : "", frames,
                 profile->frames.keeps_inspected
                     ? "There are no others, so the times below are those of inspection, and too long."
-                    : "Inspection slows a frame, so the figures come from the others.");
+                    : "Inspection slows a frame, so the figures come from the others.",
+                profile->frames.skips_followers
+                    ? dm_words(" Frame times also leave out the next %d, which may wait for it.",
+                               DM_FRAMES_IN_FLIGHT)
+                          .text
+                    : "");
     say_unreached(report, &asked);
     if (inspected->notes.all.count)
         dm_heading(document, "count|first|of|note");

@@ -64,7 +64,7 @@ static void find_shares(const struct dm_profile *profile, double share[PART_COUN
     for (int part = 0; part < PART_COUNT; part++) {
         share[part] = 0;
         DM_EACH (frame, &profile->frames.kept)
-            share[part] += time_of(frame, part);
+            share[part] += dm_frame_times_trust(&profile->frames, frame) ? time_of(frame, part) : 0;
         for (uint32_t i = 0; are_rare && i < profile->stutters.all.count; i++) {
             const struct dm_stutter *stutter = &profile->stutters.all.items[i];
             if (part != GPU || !stutter->shares_busiest)
@@ -117,7 +117,8 @@ static void say_hitches(json_t *document, const struct dm_frame_times *frames, c
     uint32_t count = 0;
     double time = 0;
     DM_EACH (frame, &frames->kept) {
-        if (dm_frame_duration(frame) > HITCH_FACTOR * spread->median.value) {
+        if (dm_frame_duration(frame) > HITCH_FACTOR * spread->median.value &&
+            dm_frame_times_trust(frames, frame)) {
             count++;
             time += dm_frame_duration(frame);
         }
@@ -143,8 +144,10 @@ void dm_report_frame_times(struct dm_report *report)
     struct dm_spread parts[PART_COUNT];
     double *samples = dm_cli_need(calloc(frames->kept.count + 1, sizeof(*samples)));
     for (int part = 0; part < PART_COUNT; part++) {
-        for (uint32_t i = 0; i < frames->kept.count; i++)
-            samples[i] = time_of(&frames->kept.items[i], part);
+        for (uint32_t i = 0; i < frames->kept.count; i++) {
+            const struct dm_capture_frame *frame = &frames->kept.items[i];
+            samples[i] = dm_frame_times_trust(frames, frame) ? time_of(frame, part) : NAN;
+        }
         parts[part] = dm_spread_of(samples, frames->kept.count);
     }
     free(samples);

@@ -4,6 +4,11 @@
 #include "cli/command.h"
 #include "cli/report/report.h"
 
+bool dm_profile_misses_work(const struct dm_profile *profile)
+{
+    return profile->gaps.all.count || profile->frames.partial_count || profile->ending;
+}
+
 bool dm_profile_lacks(const struct dm_profile *profile, const char *id)
 {
     DM_EACH (gap, &profile->gaps.all) {
@@ -72,10 +77,13 @@ void dm_report_missing(struct dm_report *report)
     struct dm_profile *profile = &report->profile;
     const struct dm_frame_times *frames = &profile->frames;
     json_t *document = report->document;
-    if (!profile->gaps.all.count && !frames->partial_count)
+    if (!dm_profile_misses_work(profile))
         return;
     dm_section(document, "What is missing");
     dm_section_id(document, "missing");
+    if (profile->ending)
+        dm_line(document, "%s Whatever follows frame %" PRIu32 " is not in it.", profile->ending,
+                profile->last_frame);
     if (frames->partial_count && !frames->keeps_partial)
         dm_line(document, "Left out of every figure, for lack of some of the work: %s.",
                 dm_counted(frames->partial_count, "frame").text);

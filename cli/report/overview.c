@@ -40,6 +40,9 @@ static void say_caveats(struct dm_report *report)
     if (strtoull(dm_reader_fact(profile->reader, "dropped"), NULL, 10))
         dm_line(document, "%s records were dropped while capturing, so totals are too low.",
                 dm_reader_fact(profile->reader, "dropped"));
+    if (profile->is_crowded)
+        dm_line(document, "There are too many distinct draws, labels or names, so later ones share rows. "
+                          "Totals are whole.");
     if (*dm_reader_fact(profile->reader, "clocks") || *dm_reader_fact(profile->reader, "serialised"))
         dm_line(document,
                 "The driver's counters pinned the clocks or ran draws one at a time, so times differ "

@@ -22,8 +22,9 @@ static void consider_column(struct dm_report *report, int column)
 /* Columns that explain a cost: the usual ones, or else whichever the user chose to capture. */
 static void choose_columns(struct dm_report *report)
 {
-    static const char *const usual[] = {"fs.invocations", "vs.invocations", "mesh.invocations",
-                                        "cs.invocations", "gpu.busy",       "memory.bytes_read"};
+    static const char *const usual[] = {"fs.invocations",   "vs.invocations", "mesh.invocations",
+                                        "cs.invocations",   "gpu.cycles",     "gpu.busy",
+                                        "memory.bytes_read"};
     const struct dm_profile *profile = &report->profile;
     for (size_t i = 0; i < DM_COUNT_OF(usual); i++)
         consider_column(report, dm_profile_column(profile, usual[i]));
@@ -36,6 +37,9 @@ static void choose_columns(struct dm_report *report)
         if (profile->columns[report->why[i]].combination == DM_COMBINE_SUM)
             report->cost_column = report->why[i];
     }
+    int cycles = dm_profile_column(profile, "gpu.cycles");
+    if (profile->total->time <= 0 && dm_work_value(profile, profile->total, cycles) > 0)
+        report->cost_column = cycles;
 }
 
 void dm_report_rank(struct dm_report *report)
@@ -272,17 +276,20 @@ static void rank_draws(struct dm_report *report)
     for (uint32_t i = 0; profile->total->time > 0 && i < profile->work.all.count && suggested < DM_LEAD_LIMIT;
          i++) {
         const struct dm_work *work = profile->work.all.items[i];
-        /* Where there are stutters, one long execution is among them already. */
-        if (work->key.kind >= DM_RECORD_FRAME || (profile->stutters.all.count && dm_work_has_outlier(work)))
+        /* Where there are stutters, one long execution is among them already, so only the rest weighs. */
+        double aside = profile->stutters.all.count && dm_work_has_outlier(work) ? work->longest : 0;
+        double share = (work->time - aside) / (profile->total->time - aside);
+        if (work->key.kind >= DM_RECORD_FRAME || (aside > 0 && !(NOTABLE_FRACTION * share > 1)))
             continue;
         suggested++;
         char *name = dm_work_describe(profile, &work->key);
-        dm_report_suggest(report, report->gpu_share * work->time / profile->total->time,
-                          dm_work_link(profile, &work->key),
-                          "%s of the %s goes to %s. See drawmeter show FILE %" PRIu32 ":%" PRIu32 ".",
-                          dm_share(work->time, profile->total->time).text,
-                          dm_profile_lacks(profile, "gpu.time") ? "measured GPU time" : "GPU's time", name,
-                          work->example.frame, work->example.position);
+        dm_report_suggest(
+            report, report->gpu_share * share, dm_work_link(profile, &work->key),
+            "%s of the %s goes to %s%s. See drawmeter show FILE %" PRIu32 ":%" PRIu32 ".",
+            dm_share(work->time, profile->total->time).text,
+            dm_profile_lacks(profile, "gpu.time") ? "measured GPU time" : "GPU's time", name,
+            aside > 0 ? dm_words(", and %s without its longest execution", dm_share(share, 1).text).text : "",
+            work->example.frame, work->example.position);
         free(name);
     }
 }

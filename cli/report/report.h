@@ -44,6 +44,8 @@ void dm_report_summary(struct dm_report *report);
 
 /* missing.c */
 void dm_report_missing(struct dm_report *report);
+/* Whether that section has anything to say. */
+bool dm_profile_misses_work(const struct dm_profile *profile);
 /* Whether the frames that are looked at lack some of this counter. */
 bool dm_profile_lacks(const struct dm_profile *profile, const char *id);
 /* Whether the gaps show that what makes records partial is other counters than this. */

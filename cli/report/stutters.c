@@ -84,12 +84,13 @@ static void suggest_causes(struct dm_report *report)
         /* However long the capture, a frame that took three times as long was felt. */
         double felt = fmin(0.3, 0.1 * worst->duration / worst->usual);
         if (lost[cause] > 0)
-            dm_report_suggest(report, felt + STUTTER_WEIGHT * lost[cause] / whole,
-                              json_pack("{sI}", "frame", (json_int_t)worst->frame),
-                              "Frame %" PRIu32 " took %s instead of %s, mostly from %s. See \"%s\".",
-                              worst->frame, in_time(worst->duration).text, in_time(worst->usual).text,
-                              dm_cause_name(cause),
-                              cause == DM_CAUSE_COMPILE ? "Pipelines to precompile" : "Stutters");
+            dm_report_suggest(
+                report, felt + STUTTER_WEIGHT * lost[cause] / whole,
+                json_pack("{sI}", "frame", (json_int_t)worst->frame),
+                "Frame %" PRIu32 " took %s instead of %s, mostly from %s. See \"%s\".", worst->frame,
+                in_time(worst->duration).text, in_time(worst->usual).text, dm_cause_name(cause),
+                cause == DM_CAUSE_COMPILE && profile->events.compiles.count ? "Pipelines to precompile"
+                                                                            : "Stutters");
         lost[cause] = 0;
     }
 }
@@ -133,10 +134,10 @@ static void list_stutters(struct dm_report *report)
 static void list_compiles(struct dm_report *report)
 {
     const struct dm_profile *profile = &report->profile;
-    const struct dm_event_sum *all = &profile->events.kinds[DM_EVENT_COMPILE];
+    const struct dm_event_sum *all = &profile->events.all_compiles;
     json_t *document = report->document;
     uint32_t shown = DM_MIN(profile->events.compiles.count, report->top);
-    if (!shown || profile->gives_totals)
+    if (!shown)
         return;
     dm_section(document, "Pipelines to precompile%s", part_shown(shown, profile->events.compiles.count).text);
     dm_section_id(document, "precompile");

@@ -76,8 +76,11 @@ static void say_stutters(struct dm_report *report)
 static void say_doubts(struct dm_report *report)
 {
     const struct dm_profile *profile = &report->profile;
-    if (profile->gaps.all.count || profile->frames.partial_count) {
-        dm_line(report->document, "Not everything was measured: see \"What is missing\".");
+    if (dm_profile_misses_work(profile)) {
+        if (profile->ending)
+            dm_line(report->document, "%s See \"What is missing\".", profile->ending);
+        else
+            dm_line(report->document, "Not everything was measured: see \"What is missing\".");
         dm_link_line(report->document, dm_section_link("missing"));
     }
     const struct dm_sensor *throttled =

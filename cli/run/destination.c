@@ -4,14 +4,17 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "capture_file/files.h"
+#include "capture_file/frame_list.h"
 #include "capture_file/paths.h"
 #include "capture_file/reader.h"
 #include "cli/command.h"
+#include "cli/inspection/inspection.h"
 #include "cli/progress.h"
 #include "cli/text.h"
 
@@ -117,6 +120,27 @@ struct written {
     uint64_t records, frames;
 };
 
+/* What was asked for, and is not in the file. */
+static void warn_of_unmet(const struct dm_reader *reader, uint64_t frame_count)
+{
+    struct dm_frame_list asked = {0};
+    dm_frame_list_parse(&asked, dm_reader_fact(reader, "inspect"), &(struct dm_error){""});
+    uint64_t unreached = UINT64_MAX;
+    for (uint32_t i = 0; i < asked.count; i++) {
+        const uint32_t first = asked.ranges[i].first, last = asked.ranges[i].last;
+        /* "300-" asks for no particular end. */
+        if ((last == UINT32_MAX ? first : last) >= frame_count)
+            unreached = DM_MIN(unreached, DM_MAX(first, frame_count));
+    }
+    if (unreached != UINT64_MAX)
+        dm_cli_warn("frame %" PRIu64 " was not inspected: the work in %s ends in frame %" PRIu64, unreached,
+                    dm_reader_path(reader), frame_count - 1);
+    const char *shaders = getenv("DRAWMETER_SHADERS");
+    if (shaders && !strcmp(shaders, "1") && dm_is_opengl(reader))
+        dm_cli_warn("%s has no shader counters: --shaders needs Vulkan, and this is OpenGL",
+                    dm_reader_path(reader));
+}
+
 static void examine(struct written *file)
 {
     struct dm_error unused;
@@ -134,8 +158,10 @@ static void examine(struct written *file)
         dm_progress_show("Checking the capture", dm_reader_progress(reader));
     }
     dm_progress_clear();
-    if (file->records)
+    if (file->records) {
         dm_reader_warn(reader);
+        warn_of_unmet(reader, next_frame);
+    }
     snprintf(file->origin, sizeof(file->origin), "%s on %s", dm_reader_fact(reader, "program"),
              dm_reader_fact(reader, "device"));
     dm_reader_close(reader);

@@ -117,6 +117,7 @@ static int show_shader(struct dm_inspection *inspection, struct dm_reader *reade
     if (request->output)
         return save_code(inspection, search.found.text, request->output);
     json_t *document = dm_document_create();
+    dm_show_missing(document, inspection, NULL, search.found.text);
     dm_show_uses(document, inspection, search.found.text);
     dm_show_shader(document, inspection, search.found.text, 0);
     return print(document, request);

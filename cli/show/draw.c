@@ -62,14 +62,18 @@ static void say_pixels(json_t *document, struct dm_reader *reader, const struct 
     struct dm_coverage covered = dm_image_coverage(&footprint);
     free(footprint.pixels);
     if (!covered.pixels) {
-        dm_line(document, "It shaded nothing.");
+        dm_line(document, "%s", dm_is_opengl(reader) ? "It changed no pixel." : "It shaded nothing.");
         return;
     }
     dm_line(document, "Box: %" PRIu32 "x%" PRIu32 " at %" PRIu32 ", %" PRIu32 " from the top left",
             box->width, box->height, box->x, box->y);
-    dm_line(document, "It shaded %s%" PRIu64 " pixels with %" PRIu64 " fragments, %.2f a pixel.",
-            footprint.scale > 1 ? "about " : "", covered.pixels, covered.fragments,
-            (double)covered.fragments / (double)covered.pixels);
+    const char *about = footprint.scale > 1 ? "about " : "";
+    if (dm_is_opengl(reader))
+        dm_line(document, "It changed %s%" PRIu64 " pixels. How often it shaded them is not known.", about,
+                covered.pixels);
+    else
+        dm_line(document, "It shaded %s%" PRIu64 " pixels with %" PRIu64 " fragments, %.2f a pixel.", about,
+                covered.pixels, covered.fragments, (double)covered.fragments / (double)covered.pixels);
     say_name(document, reader, "Note", box->note);
 }
 
@@ -87,13 +91,14 @@ static void say_state(json_t *document, const struct dm_reader *reader, const st
 static void say_counters(json_t *document, const struct dm_reader *reader,
                          const struct dm_inspected_frame *frame, const struct dm_capture_record *record)
 {
-    uint32_t count, zeros = 0;
+    uint32_t count, zeros = 0, absent = 0;
     const struct dm_capture_column *columns = dm_reader_columns(reader, &count);
     dm_section(document, "Counters");
     dm_heading(document, "value|counter");
     for (uint32_t i = 0; i < count; i++) {
         const struct dm_capture_column *column = &columns[i];
         union dm_value value = dm_record_values(record)[i];
+        absent += !dm_record_has(record, column);
         if (!dm_record_has(record, column) || column->unit == DM_UNIT_BITMASK)
             continue;
         zeros += !value.integer;
@@ -113,6 +118,9 @@ static void say_counters(json_t *document, const struct dm_reader *reader,
     if (zeros)
         dm_line(document, "%" PRIu32 " that %s 0 %s left out.", zeros, zeros == 1 ? "is" : "are",
                 zeros == 1 ? "is" : "are");
+    if (absent)
+        dm_line(document, "Counters rotate across frames, so neighbouring frames have %" PRIu32 " more.",
+                absent);
 }
 
 void dm_show_draw(json_t *document, const struct dm_inspection *inspection,
@@ -120,6 +128,7 @@ void dm_show_draw(json_t *document, const struct dm_inspection *inspection,
 {
     say_identity(document, inspection->reader, draw);
     say_time(document, frame, draw);
+    dm_show_missing(document, inspection, draw->record, NULL);
     if (draw->has_footprint)
         say_pixels(document, inspection->reader, draw);
     if (draw->properties.count)

@@ -26,7 +26,7 @@ BOXES = {"Wall": (0, 0, WIDTH, HEIGHT), "Smoke": (10, 5, 10, 10), "Flag": (18, 1
 COUNTS = {"Wall": [1] * WIDTH * HEIGHT, "Smoke": [3] * 100, "Flag": [1, 1, 1, 1, 0, 0, 1, 1]}
 
 
-def inspected_scene(path):
+def inspected_scene(path, **facts):
     """Shadows, three draws on screen, and a dispatch on a second queue. Inspected, each takes 50 ms."""
 
     def frame(number):
@@ -44,7 +44,9 @@ def inspected_scene(path):
     def timing(number):
         return {"status": PERTURBED if number == INSPECTED else 0}
 
-    capture = scene(None, [frame(number) for number in range(12)], timing=timing, inspect=str(INSPECTED))
+    capture = scene(
+        None, [frame(number) for number in range(12)], timing=timing, inspect=str(INSPECTED), **facts
+    )
     capture.blob(PICTURE, b"", INSPECTED, 0, 1, note="its image is transient")
     capture.blob(PICTURE, [RED] * WIDTH * HEIGHT, INSPECTED, 1, 2, BOXES["Wall"], name="R8G8B8A8_UNORM")
     for position, name in enumerate(BOXES, 1):

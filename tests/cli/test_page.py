@@ -7,6 +7,7 @@ import tempfile
 
 import harness
 from browser import SETTLE, SHIFT, Browser
+from capture_files import COUNT
 from page_scenes import CROWD, GAME, HEIGHT, SOURCE, WIDTH, inspected_scene, phased_scene
 from report_scenes import HOSTILE, MS, draw, scene
 
@@ -405,6 +406,39 @@ class InBrowser(Paging):
         self.assertEqual(self.browser.texts("#shaders .code"), ["void main() { place(); }"])
         self.assertEqual(self.browser.texts(".statistic"), ["registers 24"])
 
+    def test_a_hot_spot_leads_to_its_line(self):
+        self.open_scene(inspected_scene)
+        for row, line in [("line 4", 4), ("line 5", 5)]:
+            self.browser.click("#sections tr.leads button", row)
+            self.assertEqual(self.browser.texts("#shaders .chosen .code"), [SOURCE[line - 1]])
+        self.browser.load("Page.reload")
+        self.assertEqual(self.browser.texts("#shaders .chosen .code"), [SOURCE[4]])
+
+    def test_a_hot_spot_of_another_phase_leads_to_its_draw(self):
+        capture = scene(None, [[draw("Menu", shaders="vs=01 fs=02")]] * 40 + [GAME] * 60)
+        capture.hot_spot("fs=02", "glow", "", 0, 100, 0, 0)
+        self.browser.open(self.write_page(capture.save(self.directory / "a.dmc")))
+        self.browser.click("#sections tr.leads button", "glow")
+        self.assertRegex(self.browser.text("#details-title"), "^Menu")
+
+    def test_a_counter_that_rotates_is_given_from_other_frames(self):
+        frames = [[([7, 9], {"name": "Draw", "counter_pass": n % 2})] * 2 for n in range(9)]
+        self.open(frames, columns=[("a", COUNT, 0), ("b", COUNT, 1)], passes="2")
+        self.assertIn(
+            self.facts("#counters"),
+            [{"a": "7", "b": "9 in other frames"}, {"a": "7 in other frames", "b": "9"}],
+        )
+
+    def test_opengl_has_changed_pixels(self):
+        self.open_scene(lambda path: inspected_scene(path, api="OpenGL"))
+        self.assertEqual(self.facts("#state")["changed"][:10], "100 pixels")
+        self.browser.click("#maps button", "Overdraw")
+        self.browser.click("#overlay")
+        self.assertIn("Draws that changed a pixel", self.browser.text("#legend"))
+        self.assertIn("1 draw changed pixel", self.browser.text("#pixel"))
+        self.browser.click("#shaders button", "vertex shader")
+        self.assertNotIn("--shaders", self.browser.text("#shaders"))
+
     def test_the_summary_leads_to_a_stutter_and_its_call(self):
         self.open_scene(phased_scene)
         self.assertLess(self.browser.box("#summary")["bottom"], self.browser.box("#frames")["top"])
@@ -424,10 +458,10 @@ class InBrowser(Paging):
         self.click_plot("#chart", 80.5 / 120, 50)
         self.assertIn("because a second context stayed current", self.browser.text("#frame-notes"))
         self.assertTrue(self.is_in_view("#key-partial"))
-        self.assertEqual(self.browser.texts("#about .warning"), [])
+        self.assertNotIn("unfinished", self.browser.text("#summary"))
         killed = scene(None, [GAME] * 5).save(self.directory / "killed.dmc", finished=False)
         self.browser.open(self.write_page(killed))
-        self.assertIn("unfinished", self.browser.text("#about .warning"))
+        self.assertIn("unfinished", self.browser.text("#summary"))
 
     def test_dragging_or_a_phase_chooses_frames(self):
         self.open_scene(phased_scene)

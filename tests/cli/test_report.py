@@ -97,6 +97,15 @@ class Text(Reporting):
         self.assertEqual(links[4:6], [{"frame": 150}, sections["draws"]["links"][1]])
         self.assertEqual(sections["draws"]["values"][1][1:3], [4 * MS, 2])
 
+    def test_a_stutter_hides_its_draw_from_the_summary_only_if_it_is_otherwise_cheap(self):
+        def summary(usual):
+            frames = [[draw("Sand", 901 * MS if n == 50 else usual), draw("Sky", MS)] for n in range(101)]
+            return "\n".join(self.sections_of(scene(None, frames))["summary"]["lines"])
+
+        self.assertIn("90.9% of the GPU's time goes to Sand", summary(MS))
+        self.assertIn(f"and {99 / 199:.1%} without its longest execution", summary(MS))
+        self.assertNotIn("Sand", summary(MS // 100))
+
     def test_a_late_outlier_is_no_first_use(self):
         frames = [[draw("Late", (900 if n == 90 else 1) * MS)] for n in range(100)]
         text = self.report(frames)
@@ -269,11 +278,25 @@ class Text(Reporting):
         self.assertIn("warning", result.stderr)
         self.assertIn(["51.0k", "fs.invocations"], section(result.stdout, "Counters"))
 
+    def test_every_format_says_that_the_end_is_missing(self):
+        path = self.directory / "a.dmc"
+        self.assertNotIn("missing", self.report([GAME] * 4))
+        for tail, state in [(b"", "unfinished"), (b"\xff" * 64, "damaged")]:
+            capture = scene(None, [GAME] * 4)
+            capture.bytes += tail
+            capture.save(path, finished=False)
+            self.assertIn(f"The capture is {state}", self.drawmeter("show", path, "1:0").stdout)
+            for form in ("text", "markdown", "json"):
+                text = self.drawmeter("report", "--format", form, path).stdout
+                self.assertEqual(text.count(f"The capture is {state}"), 2)
+                self.assertIn("Whatever follows frame 3", text)
+
     def test_too_many_labels_keep_the_totals(self):
         columns = [(f"c.{i}", COUNT) for i in range(1000)]
         frame = [([1] * 1000, {"label": f"L{i}", "name": f"N{i}"}) for i in range(3000)]
         result = self.drawmeter("report", self.capture([frame], columns=columns))
         self.assertIn("too many distinct", result.stderr)
+        self.assertIn("too many distinct", result.stdout)
         self.assertIn("(everything else)", result.stdout)
         self.assertIn(["3.00k", "c.999"], section(result.stdout, "Counters"))
 

@@ -88,6 +88,18 @@ class Inspection(Reporting):
         self.assertIn("19 frames (1-20)", text)
         self.assertIn("No stutters", text)
 
+    def test_frames_that_wait_for_an_inspected_one_do_not_count_as_slow(self):
+        def timing(number):
+            return {"status": INSPECTED * (number == 7), "duration": (900 if number == 9 else 10) * MS}
+
+        text = self.text_of(scene(None, [[mesh(9 * MS, 3, 1)]] * 101, timing=timing))
+        self.assertIn(["10.0 ms"] * 5 + ["frame"], section(text, "Frame time"))
+        self.assertIn("GPU-bound: the GPU works for 90%", text)
+        self.assertIn("100.0 frames a second, with 1% lows of 100.0", text)
+        self.assertIn("99 frames (1-100)", text)
+        self.assertNotIn("slowest frame", text)
+        self.assertRegex(self.drawmeter("diff", "a.dmc", "a.dmc").stdout, r"10.0 ms \+/- 0 ns .* frame time")
+
     def test_an_inspected_frame_alone_gives_no_verdict(self):
         text = self.text_of(self.inspected(), "--frames", "7")
         self.assertIn("limits the frame rate is not known", section(text, "Summary")[0][0])

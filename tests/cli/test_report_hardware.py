@@ -44,6 +44,12 @@ class Hardware(Reporting):
         self.assertIn("did not throttle", report([0] * 5))
         self.assertIn("Whether the GPU throttled is not known", report([]))
 
+    def test_without_times_cycles_rank_the_work(self):
+        frame = [([900, 10], {"name": "Wide"}), ([100, 30], {"name": "Deep"})]
+        text = self.report([frame], columns=[("fs.invocations", COUNT), ("gpu.cycles", COUNT)])
+        rows = section(text, "Costliest draws")[2:]
+        self.assertEqual([(row[0], row[-1]) for row in rows], [("75.0%", "Deep"), ("25.0%", "Wide")])
+
     def test_what_bounds_a_draw(self):
         traffic = [("gpu.cycles", COUNT), ("memory.bytes_read", COUNT)]
         bounds = ["arithmetic", "memory", "too little work in flight", "unclear"]

@@ -146,6 +146,16 @@ class Stutters(Reporting):
         )
         self.assertIn(["4.00 ms", "3.00 ms", "2", "1", "-", "compiles"], section(text, "Calls that held"))
 
+    def test_a_program_that_only_submits_has_pipelines_to_precompile_too(self):
+        capture = scene(None, Game().frames, frames_from="submit")
+        capture.event(0, "compile", "Make", 0, 9 * MS, shaders=NEW)
+        capture.event(23, "compile", "Make", 0, 3 * MS, shaders=NEW)
+        text = self.text_of(capture)
+        lines = section(text, "Pipelines to precompile")
+        self.assertIn("1 compile in these frames took 3.00 ms", lines[0][0])
+        self.assertEqual(lines[2:], [["3.00 ms", "1", "23", "frame's", f"Make {NEW}"]])
+        self.assertEqual(section(text, "Calls that held")[1][:3], ["12.0 ms", "9.00 ms", "2"])
+
     def test_very_many_pipelines_keep_their_total(self):
         capture = Game(10).capture()
         for number in range(20_000):

@@ -83,6 +83,17 @@ class RunTest(Test):
             self.assertIn(reason, messages)
             self.assertNotIn("never used", messages)
 
+    def test_what_was_asked_for_and_not_captured_is_said(self):
+        for facts, options, warning in [
+            ({"inspect": "3,7-12"}, [], "frame 10 was not inspected: the work in out ends in frame 9"),
+            ({"inspect": "9-", "api": "Vulkan"}, ["--shaders"], "drawmeter: wrote"),
+            ({"api": "OpenGL"}, ["--shaders"], "--shaders needs Vulkan"),
+        ]:
+            capture = Capture(("gpu.time", 3), **facts)
+            capture.record(1, frame=9)
+            capture.save(self.directory / "made")
+            self.assertIn(warning, self.shell("cat made >out", "-o", "out", *options).stderr.splitlines()[0])
+
     def test_a_privileged_program_is_named_as_such(self):
         program = shutil.copy("/bin/true", self.directory / "game")
         groups = {1} if os.getuid() == 0 else set(os.getgroups()) - {os.getgid()}

@@ -4,7 +4,7 @@ import json
 import random
 import struct
 
-from capture_files import COUNT, FOOTPRINT, GLSL, NANOSECONDS, PICTURE, SPIRV, STORED, Capture
+from capture_files import COUNT, EVERY_FRAME, FOOTPRINT, GLSL, NANOSECONDS, PICTURE, SPIRV, STORED, Capture
 from harness import Test, main
 from png_files import read_png
 from report_scenes import HOSTILE, section
@@ -27,9 +27,9 @@ void main()
 """
 
 
-def inspected_scene(clean=True):
+def inspected_scene(clean=True, **facts):
     """Frame 2 is inspected. A wall fills its 4 by 2 target, and two equal posts stand before it."""
-    capture = Capture(("gpu.time", NANOSECONDS), ("fs.invocations", COUNT), inspect="2,9")
+    capture = Capture(("gpu.time", NANOSECONDS), ("fs.invocations", COUNT), inspect="2,9", **facts)
     usual = {"name": "vkCmdDraw", "render_pass": 1, "shaders": SHADERS, "instances": 1}
     wall = {"label": "wall", "count": 3, **usual}
     post = {"label": "post", "count": 6, **usual}
@@ -151,6 +151,30 @@ class Inspected(Test):
         self.assertEqual([row[0] for row in section(text, "Inspected work")[1:]], ["2:0", "2:2", "2:1"])
         self.assertEqual(text.count("Compiler statistics"), 2)
         self.assertIn("was not inspected", self.drawmeter("show", STORED, "1:0").stdout)
+
+    def test_what_is_missing_of_a_draw_or_shader_is_said(self):
+        capture = inspected_scene()
+        capture.gap(EVERY_FRAME, "it was declined", "fs.*", FS)
+        capture.gap(EVERY_FRAME, "it is of another draw", "cs.*", "cs=dd")
+        capture.gap(1, "a submit was not measured")
+        self.save(capture)
+        declined = f"The capture lacks fs.* of {FS}, in every frame: it was declined."
+        unmeasured = "The capture lacks work, in frame 1: a submit was not measured."
+        for subject, lines in [("2:1", [declined]), (FS, [declined]), ("1:0", [unmeasured])]:
+            text = self.drawmeter("show", "in.dmc", subject).stdout
+            self.assertEqual([line for (line,) in section(text, "What is missing")], lines)
+
+    def test_counters_of_other_frames_are_mentioned(self):
+        capture = Capture(("a", COUNT, 0), ("b", COUNT, 1), ("c", COUNT, 1), passes="2")
+        capture.record(5, 0, 0)
+        self.assertIn("frames have 2 more", self.drawmeter("show", self.save(capture), "0:0").stdout)
+
+    def test_changed_pixels_are_not_called_fragments(self):
+        self.pictures(inspected_scene(api="OpenGL ES"))
+        self.assertRegex(self.result.stdout, "overdraw.png: .*from changed pixels")
+        text = self.drawmeter("show", "in.dmc", "2:1").stdout
+        self.assertIn("It changed 3 pixels", text)
+        self.assertNotIn("fragments", text)
 
     def test_text_stays_text(self):
         capture = Capture()

@@ -18,6 +18,9 @@
  * @property {[number, number]} [frames]
  * @property {string} [section]
  * @property {string} [shader]
+ * @property {string} [function] In that shader, as are the file and the line.
+ * @property {string} [file]
+ * @property {number} [line]
  */
 
 /**
@@ -36,6 +39,7 @@
  * @property {string} description
  * @property {string} unit
  * @property {boolean} shown
+ * @property {boolean} rotates Only some frames measure it.
  * @property {"sum" | "quotient" | "mean" | "time-weighted" | "not"} combination
  * @property {number} numerator
  * @property {number} denominator
@@ -96,7 +100,7 @@
  * @property {[number, number]} analysed
  * @property {boolean} givesTotals
  * @property {boolean} hasHostClock
- * @property {boolean} isFinished
+ * @property {boolean} isOpenGL
  * @property {boolean} lacksEvents
  * @property {[number, number, number, number, number][]} frames
  * @property {Phase[]} phases

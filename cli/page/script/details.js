@@ -1,9 +1,9 @@
 // All that is known of the chosen draw: its counters, its state and its shaders.
 import { CHOICE_KEYS, chosenPosition, chosenWork, listedRows, listsRecords, pictured } from "./choice.js";
 import { counterColumns } from "./columns.js";
-import { gaps, inspectedFrames, summary } from "./data.js";
+import { columnIndex, gaps, inspectedFrames, summary } from "./data.js";
 import { byId, element, refill } from "./dom.js";
-import { coverage } from "./inspected.js";
+import { TOUCHED, coverage } from "./inspected.js";
 import { analysedWork } from "./rows.js";
 import { showShaders } from "./shaders.js";
 import { view, watch } from "./view.js";
@@ -27,10 +27,16 @@ function showCounters(work) {
   const row = isRecord ? chosenPosition() : work.index;
   const title = isRecord ? `Counters in frame ${view.frame}, at position ${row}` : `Counters, ${summary.givesTotals ? "in all" : "per frame"}`;
   const counters = counterColumns(rows).flat().filter(({ figure }) => figure?.(row) !== 0);
-  const facts = [
-    ["GPU time", quantity(rows.time(row), "ns"), "gpu.time"],
-    ...counters.map(({ id, title: name, description, unit, figure }) => [name, quantity(figure?.(row) ?? null, unit), `${id}: ${description}`]),
-  ];
+  const usual = new Map(counterColumns(analysedWork).flat().map(({ id, figure }) => [id, figure?.(work.index) ?? null]));
+  const facts = counters.map(({ id, title: name, description, unit, figure }) => {
+    const [own, other] = [figure?.(row) ?? null, usual.get(id) ?? null];
+    // Counters that rotate have their values in other frames. A sum is of all of the work's executions.
+    const column = summary.columns[columnIndex(id)];
+    const isBorrowed = isRecord && own === null && other !== null && column?.rotates;
+    const mean = (other ?? 0) / (column?.combination === "sum" ? work.count : 1);
+    return [name, isBorrowed ? `${quantity(mean, unit)} in other frames` : quantity(own, unit), `${id}: ${description}`];
+  });
+  if (rows.time(row)) facts.unshift(["GPU time", quantity(rows.time(row), "ns"), "gpu.time"]);
   if (rows.status(row)) facts.push(["flags", flagWords(rows.status(row)), "status"]);
   showFacts(byId("counters"), title, facts);
 }
@@ -48,7 +54,7 @@ function showState() {
     const [[x, y, width, height], { pixels, fragments }] = [draw.box, coverage(draw)];
     const estimate = draw.scale > 1 ? "about " : "";
     const shaded = `${estimate}${counted(pixels, "pixel")}${fragments >= 1.005 * pixels ? `, ${quantity(fragments / pixels)} times each` : ""}`;
-    facts.unshift(["shaded", pixels ? shaded : "nothing"], ...(pixels ? [["within", `${width}x${height} at ${x}, ${y}`]] : []));
+    facts.unshift([TOUCHED, pixels ? shaded : "nothing"], ...(pixels ? [["within", `${width}x${height} at ${x}, ${y}`]] : []));
   }
   if (draw.note) facts.unshift([draw.box ? "footprint" : "no footprint", draw.note]);
   const which = others.length ? `, of the first of ${others.length + 1}` : "";
@@ -68,4 +74,4 @@ function showDetails() {
   refill(byId("shaders"), () => showShaders(byId("shaders"), work));
 }
 
-export const startDetails = () => watch([...CHOICE_KEYS, "scope", "frames", "shader"], showDetails);
+export const startDetails = () => watch([...CHOICE_KEYS, "scope", "frames", "shader", "only"], showDetails);

@@ -1,5 +1,5 @@
 // Inspected frames: pictures of passes, and where each draw shaded.
-import { inspectedFrames, readParts } from "./data.js";
+import { inspectedFrames, readParts, summary } from "./data.js";
 
 /**
  * A pass's picture, or one of its maps.
@@ -39,6 +39,9 @@ import { inspectedFrames, readParts } from "./data.js";
  */
 
 /** @typedef {{number: number, passes: Pass[], draws: Draw[]}} Inspected Draws are by position. */
+
+/** What a footprint tells of its pixels. OpenGL's come from comparing the target before and after. */
+export const TOUCHED = summary.isOpenGL ? "changed" : "shaded";
 
 /** @type {Map<number, Inspected>} */
 const parsedFrames = new Map();

@@ -1,9 +1,9 @@
 // An inspected frame's passes: thumbnails, the picture with the chosen draw lit, its maps, and a pixel's draws.
 import { colour, keepDrawn } from "./canvas.js";
 import { CHOICE_KEYS, pictured } from "./choice.js";
-import { inspectedFrames, works } from "./data.js";
+import { inspectedFrames, summary, works } from "./data.js";
 import { button, byId, canvasById, clamp, element, onKeys, refill, showShare, showTip } from "./dom.js";
-import { coverage, eachStretch, timesShaded } from "./inspected.js";
+import { TOUCHED, coverage, eachStretch, timesShaded } from "./inspected.js";
 import { chooseDraw } from "./table.js";
 import { change, view, watch } from "./view.js";
 import { counted, passWords, quantity, workWords } from "./words.js";
@@ -14,7 +14,9 @@ import { counted, passWords, quantity, workWords } from "./words.js";
 const overlay = canvasById("overlay");
 const LONGEST_OVERLAY = 2048;
 const TALLEST_PICTURE = 440;
-const LEGEND_TITLES = { overdraw: "Times that a pixel was shaded", cost: "GPU time for a pixel" };
+const LEGEND_TITLES = summary.isOpenGL
+  ? { overdraw: "Draws that changed a pixel", cost: "GPU time for a changed pixel" }
+  : { overdraw: "Times that a pixel was shaded", cost: "GPU time for a pixel" };
 
 /** The frame and pass on show, and the chosen draws in it. */
 function onShow() {
@@ -125,7 +127,7 @@ function showPixel({ number, draws, lit, pixel, index }) {
   const hits = draws.map((draw) => ({ draw, times: timesShaded(draw, x, y) })).filter(({ times }) => times);
   const unknown = draws.filter((draw) => !draw.box).length;
   const caveat = unknown ? ` ${counted(unknown, "draw")} without a footprint may have too.` : "";
-  element(box, "p", `${counted(hits.length, "draw")} shaded pixel ${x}, ${y}${hits.length > 1 ? ", in this order" : ""}.${caveat}`);
+  element(box, "p", `${counted(hits.length, "draw")} ${TOUCHED} pixel ${x}, ${y}${hits.length > 1 ? ", in this order" : ""}.${caveat}`);
   const costs = hits.map(({ draw, times }) => (draw.time === null ? null : (draw.time * times) / coverage(draw).fragments));
   const total = costs.reduce((sum, cost) => (sum ?? 0) + (cost ?? 0), 0) ?? 0;
   const list = element(element(box, "div", "", "scroller"), "table", "", "report");
@@ -196,6 +198,7 @@ const movePixel = (across, down) => (event) => {
 export function startPicture() {
   byId("picture").hidden = !inspectedFrames.length;
   if (!inspectedFrames.length) return;
+  byId("pixel").dataset.hint = `Click a pixel to list the draws that ${TOUCHED} it.`;
   byId("workspace").classList.add("pictured");
   watch([...CHOICE_KEYS, "scope", "pass", "map", "pixel"], showPicture);
   keepDrawn(overlay, showPicture);

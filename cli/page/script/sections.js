@@ -30,6 +30,8 @@ function follow(name) {
     goTo("frames");
   } else if (leadsToDraws(link) && (!link.section || works.some((work) => test(work, work.pass)))) {
     change({ only: name, scope: "all", frames: "", filter: "" });
+    // Hot spots cover the whole capture, so their shader may have run only outside the analysed frames.
+    change({ work: works.find((work) => test(work, work.pass))?.index ?? -1, position: -1 }, "amend");
     chooseFirstRow();
     change({ shader: link.shader ?? "" }, "amend");
     goTo(link.shader ? "details" : "workspace");
@@ -76,7 +78,6 @@ export function showSections() {
   document.title = `${program} - Drawmeter`;
   byId("program").textContent = program;
   showLines(byId("about"), 0);
-  if (!summary.isFinished) element(byId("about"), "p", "The capture is unfinished or damaged, so its end is missing.", "warning");
   summary.sections.forEach(({ id, title }, number) => {
     if (!number) return;
     const isSummary = id === "summary";
@@ -85,7 +86,7 @@ export function showSections() {
     section.id = `section-${number}`;
     section.tabIndex = -1;
     if (!isSummary) element(section, "h2", title);
-    if (isNotable) button(byId("notable"), title.replace(/^Finding: |, the worst first$/, "").toLowerCase(), () => goTo(section.id), "chip");
+    if (isNotable) button(byId("notable"), title.replace(/^Finding: |, the worst first.*/, "").toLowerCase(), () => goTo(section.id), "chip");
     showLines(section, number);
     showRows(section, number);
   });

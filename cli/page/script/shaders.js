@@ -1,10 +1,12 @@
 // A draw's shaders: what the compiler says of each, and its source with the work that each line executed.
-import { inspectedFrames, readParts } from "./data.js";
+import { inspectedFrames, readParts, summary } from "./data.js";
 import { button, element, showShare } from "./dom.js";
+import { linkNamed } from "./filter.js";
 import { change, view } from "./view.js";
 import { quantity, shortHashes, stageWords } from "./words.js";
 
 /** @typedef {[cost: number, arithmetic: number, texture: number, bytes: number]} Executed */
+/** @typedef {[name: string, file: string, line: number]} Place As the report's hot spots name it. */
 
 /**
  * @typedef {object} Source
@@ -13,7 +15,7 @@ import { quantity, shortHashes, stageWords } from "./words.js";
  * @property {boolean} hasWorkByLine
  * @property {Executed} total
  * @property {{name: string, work: Executed}[]} functions
- * @property {{name: string, lines: [number, string, Executed?][]}[]} files
+ * @property {{name: string, lines: [number, string, Executed?, Place?][]}[]} files
  */
 
 const WORK_HEADINGS = ["share", "arithmetic operations", "texture operations", "buffer bytes"];
@@ -77,34 +79,44 @@ function startListing(box, { total }, headings) {
   return [scroller, addLine];
 }
 
-/** @type {(box: HTMLElement, source: Source) => void} */
-function showText(box, source) {
+/** @type {(id: string, place?: Place) => boolean} Whether the report's row that was followed is about this place. */
+function isAskedFor(id, place) {
+  const link = linkNamed(view.only)?.link;
+  if (!place || link?.shader !== id) return false;
+  return link.line ? link.file === place[1] && link.line === place[2] : link.function === place[0];
+}
+
+/** @type {(box: HTMLElement, source: Source, id: string) => void} */
+function showText(box, source, id) {
   const [scroller, addLine] = startListing(box, source, ["line", "source"]);
   const lines = source.files.flatMap(({ name, lines: ofFile }) => {
     if (name) Object.assign(element(addLine(), "td", name, "text file"), { colSpan: 2 });
-    return ofFile.map(([number, text, work]) => {
+    return ofFile.map(([number, text, work, place]) => {
       const line = addLine(work);
       element(line, "td", String(number), "number");
       element(line, "td", text, "text code");
-      return { line, cost: work?.[0] ?? 0, isMain: /\bmain\s*\(/.test(text) };
+      return { line, cost: work?.[0] ?? 0, isMain: /\bmain\s*\(/.test(text), isAsked: isAskedFor(id, place) };
     });
   });
-  const costliest = lines.reduce((best, each) => (each.cost > best.cost ? each : best), lines.find(({ isMain }) => isMain) ?? lines[0]);
+  const asked = lines.filter(({ isAsked }) => isAsked);
+  const among = asked.length ? asked : lines;
+  const costliest = among.reduce((best, each) => (each.cost > best.cost ? each : best), among.find(({ isMain }) => isMain) ?? among[0]);
   if (!costliest) return;
   if (costliest.cost) costliest.line.className = "chosen";
   scroller.scrollTop = costliest.line.offsetTop - scroller.clientHeight / (costliest.cost ? 2 : 6);
 }
 
-/** @type {(box: HTMLElement, source: Source) => void} */
-function showSource(box, source) {
+/** @type {(box: HTMLElement, source: Source, id: string) => void} */
+function showSource(box, source, id) {
   const place = source.hasWorkByLine ? "line" : "function";
   const notes = [
     source.origin === "none" && `No source: ${source.absence}.`,
     source.origin === "decompiled" && "Decompiled, since the module does not carry its source.",
-    source.total[0] ? `Work is of all draws over the whole capture, by ${place}.` : "drawmeter run --shaders adds the work that it executed.",
+    source.total[0] && `Work is of all draws over the whole capture, by ${place}.`,
+    !source.total[0] && !summary.isOpenGL && "drawmeter run --shaders adds the work that it executed.",
   ];
   element(box, "p", notes.filter(Boolean).join(" "));
-  if (source.origin !== "none") showText(box, source);
+  if (source.origin !== "none") showText(box, source, id);
   if (!source.functions.length || (source.origin !== "none" && source.functions.length === 1)) return;
   const [, addLine] = startListing(box, source, ["function"]);
   for (const { name, work } of source.functions) element(addLine(work), "td", name || "(unnamed)", "text code");
@@ -124,6 +136,6 @@ export function showShaders(box, work) {
   }
   showStatistics(box, work, id.split("=")[0]);
   const source = sourceOf(id);
-  if (source) showSource(box, source);
+  if (source) showSource(box, source, id);
   else element(box, "p", `No source: ${inspectedFrames.length ? "no inspected frame used this shader" : "no frame was inspected"}.`);
 }

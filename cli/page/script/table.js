@@ -80,6 +80,7 @@ function drawRow(row) {
   for (const { id, unit, figure, text } of arranged.columns) {
     const cell = element(line, "td", figure ? quantity(figure(row), unit) : text?.(row), figure ? "" : `text ${id}`);
     if (figure?.(row) === null) cell.title = "not measured";
+    if (id === "position") cell.textContent = String(row);
     if (id === "work") cell.title = work.description;
     if (id === "trend" && work.trend.length > 1) drawTrend(cell, work.trend);
     if (id === "gpu.time") showShare(cell, (rows.time(row) ?? 0) / arranged.longest);
