@@ -28,7 +28,7 @@
 
 #define DM_GL_TAKES_QUERY(result, name, parameters, arguments, query, is_query, waits) \
     HOOK(result, name, parameters, arguments, !(is_query), query = dm_gl_real_query(query); \
-         DM_GL_EVENT(waits ? #name : NULL, WAIT, ); real arguments;)
+         DM_GL_EVENT(waits ? #name : NULL, WAIT, .waits_for_work = true); real arguments;)
 
 #define DM_EVENT_UPLOAD_OR_ALLOCATE(data) (data ? DM_EVENT_UPLOAD : DM_EVENT_ALLOCATE)
 #define DM_GL_TIMED(result, name, parameters, arguments, class, ...) \

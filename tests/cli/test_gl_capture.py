@@ -44,6 +44,8 @@ class CaptureTest(Test):
         self.need(vendors.exists(), "the current llvmpipe is not installed")
         counters = ("--counters", "cmd.draws,samples.passed,status")
         current = {"LD_LIBRARY_PATH": CONDA / "lib", "__EGL_VENDOR_LIBRARY_DIRS": vendors}
+        # An older Mesa in another test would shrink the cache's index while this one has it mapped.
+        current["MESA_SHADER_CACHE_DISABLE"] = "true"
         rows = self.situation("mesh_draw", options=counters, **current)
         self.assertEqual(
             fields(rows, "name", "cmd.draws", "samples.passed", "status"),
@@ -73,8 +75,8 @@ class CaptureTest(Test):
     def test_a_short_program_may_skip_exit_handlers(self):
         self.assert_quads(self.situation("skips_exit_handlers"), [(0, 1), (1, 2), (2, 3)])
 
-    def test_work_behind_a_fence_outlasts_exit(self):
-        for situation in ["exits_after_a_fence", "exits_after_an_egl_fence"]:
+    def test_work_that_was_waited_for_outlasts_exit(self):
+        for situation in ["exits_after_a_fence", "exits_after_an_egl_fence", "exits_after_a_query"]:
             self.assertEqual(fields(self.situation(situation), "samples.passed"), [(64,)])
 
     def test_egl_finishes_as_gl_does(self):
@@ -83,6 +85,10 @@ class CaptureTest(Test):
         self.assertEqual(
             fields(waits, "frame", "kind", "name"), [(0, "wait", "eglWaitClient"), (1, "wait", "eglWaitGL")]
         )
+
+    def test_waiting_for_the_display_is_presenting(self):
+        self.situation("waits_for_the_display", LD_PRELOAD=PROGRAMS / "libfake_gl.so")
+        self.assertGreaterEqual(int(self.rows("frames")[0]["present_ns"]), 20e6)
 
     def test_a_thread_may_end_with_its_context_current(self):
         self.assert_quads(

@@ -69,6 +69,10 @@ class InspectTest(Test):
         self.assert_window(rows)
         self.assertEqual(rows[3]["note"], "it is multisampled, and rendering was conditional")
 
+    def test_a_destroyed_surface_raises_no_error(self):
+        _, rows = self.inspect(PROGRAMS / "gl_situations", "destroys_its_surface", frame=0)
+        self.assertEqual(fields(rows, *BOX[:4]), [(0, 0, 1, 64)])
+
     def test_es(self):
         self.assert_window(self.inspect(PROGRAMS / "gl_inspected", "es")[1])
 

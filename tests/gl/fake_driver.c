@@ -1,6 +1,7 @@
 /*
  * Preloaded after our library, over llvmpipe. It has both extensions, with one counter, "Native", worth 100
- * a draw, under IDs that only it knows. DM_TEST_RENDERER replaces GL_RENDERER.
+ * a draw, under IDs that only it knows. DM_TEST_RENDERER replaces GL_RENDERER. Its display takes 20 ms to
+ * refresh.
  */
 #define GL_GLEXT_PROTOTYPES
 #include <GL/gl.h>
@@ -10,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     TYPE = 40,
@@ -38,6 +40,12 @@ const GLubyte *glGetString(GLenum name)
     const char *renderer = name == GL_RENDERER ? getenv("DM_TEST_RENDERER") : NULL;
     return renderer ? (const GLubyte *)renderer
                     : ((__typeof__(&glGetString))dlsym(RTLD_NEXT, "glGetString"))(name);
+}
+
+int glXWaitVideoSyncSGI(int divisor, int remainder, unsigned *count)
+{
+    *count = (unsigned)(divisor + remainder);
+    return usleep(20000);
 }
 
 void glGetFirstPerfQueryIdINTEL(GLuint *queryId)

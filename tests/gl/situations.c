@@ -1,4 +1,5 @@
 /* Programs to capture, chosen by the argument. Each draws quads whose widths tell them apart. */
+#include <dlfcn.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <sys/wait.h>
@@ -152,6 +153,32 @@ static void exits_after_an_egl_fence(void)
     eglClientWaitSync(app.display, eglCreateSync(app.display, EGL_SYNC_FENCE, NULL),
                       EGL_SYNC_FLUSH_COMMANDS_BIT, EGL_FOREVER);
     _exit(0);
+}
+
+static void exits_after_a_query(void)
+{
+    GLuint query, result;
+    gl_draw(1);
+    glGenQueries(1, &query);
+    glQueryCounter(query, GL_TIMESTAMP);
+    glGetQueryObjectuiv(query, GL_QUERY_RESULT, &result);
+    _exit(0);
+}
+
+static void waits_for_the_display(void)
+{
+    unsigned count = 0;
+    gl_draw(1);
+    ((int (*)(int, int, unsigned *))dlsym(RTLD_DEFAULT, "glXWaitVideoSyncSGI"))(2, 1, &count);
+    assert_int_equal(count, 3);
+    eglSwapBuffers(app.display, app.surface);
+}
+
+static void destroys_its_surface(void)
+{
+    eglDestroySurface(app.display, app.surface);
+    gl_draw(1);
+    assert_int_equal(eglGetError(), EGL_SUCCESS);
 }
 
 static void waits_through_egl(void)
@@ -333,6 +360,9 @@ int main(int argc, char **argv)
         SITUATION(program_pipeline),
         SITUATION(exits_after_a_fence),
         SITUATION(exits_after_an_egl_fence),
+        SITUATION(exits_after_a_query),
+        SITUATION(waits_for_the_display),
+        SITUATION(destroys_its_surface),
         SITUATION(waits_through_egl),
         SITUATION(thread_ends_with_its_context),
         SITUATION(changing_targets),

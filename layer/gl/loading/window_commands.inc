@@ -67,6 +67,7 @@ DM_GL_AWAITS_DISPLAY(int, glXDelayBeforeSwapNV, (void *display, unsigned long dr
 
 DM_GL_CALLED(void, glXQueryDrawable, (void *display, unsigned long drawable, int name, unsigned *value), ())
 DM_GL_CALLED(unsigned, eglQuerySurface, (void *display, void *surface, int name, int *value), ())
+DM_GL_CALLED(int, eglGetError, (void), ())
 DM_GL_CALLED(void *, glXGetCurrentContext, (void), ())
 DM_GL_CALLED(void *, eglGetCurrentContext, (void), ())
 /* clang-format on */

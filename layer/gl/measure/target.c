@@ -34,8 +34,10 @@ void dm_gl_measure_window(struct dm_gl_context *context)
     GLint *size = context->window_size;
     size[0] = size[1] = 0;
     for (int axis = 0; context->drawable && axis < 2; axis++) {
-        if (ask_egl)
-            ask_egl(context->display, (void *)context->drawable, axis ? EGL_HEIGHT : EGL_WIDTH, &size[axis]);
+        /* A surface that was destroyed stays current, but cannot be asked. */
+        if (ask_egl &&
+            !ask_egl(context->display, (void *)context->drawable, axis ? EGL_HEIGHT : EGL_WIDTH, &size[axis]))
+            DM_NEXT(eglGetError)();
         if (ask_glx)
             ask_glx(context->display, context->drawable, axis ? GLX_HEIGHT : GLX_WIDTH,
                     (unsigned *)&size[axis]);

@@ -17,7 +17,7 @@ uint64_t dm_gl_draw_buffers(const struct dm_gl_context *context, GLint framebuff
 struct dm_gl_target dm_gl_describe_target(struct dm_gl_context *context, GLint framebuffer);
 /*
  * Sets `window_size`. Asking about a window that is gone is a fatal X error, and any EGL call resets EGL's
- * error, so this belongs next to a call in which the program names the window itself.
+ * error, so outside inspected frames this goes next to a call in which the program names the window itself.
  */
 void dm_gl_measure_window(struct dm_gl_context *context);
 
