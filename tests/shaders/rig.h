@@ -70,6 +70,7 @@ struct recipe {
     VkPipelineCreateFlags flags;
     const void *chain;
     const void *constant; /* Specialisation constant 0, of 4 bytes. */
+    const VkSampleMask *sample_mask;
     bool is_inline, has_dynamic_scissor, is_flipped, tests_depth;
 };
 

@@ -93,6 +93,26 @@ static void test_discarded_fragments_keep_their_counts(void **state)
     assert_int_equal(count_of(result, "status"), COUNTED);
 }
 
+static void test_a_sample_mask_keeps_the_tests_late(void **state)
+{
+    struct rig rig = {0};
+    rig_start(&rig, *state, DRAWN);
+    /* Only the first bit stands for a sample. */
+    const VkSampleMask masks[] = {1, ~1U};
+    VkCommandBuffer commands = rig_begin(&rig);
+    rig_begin_pass(&rig, commands, VK_NULL_HANDLE);
+    for (int i = 0; i < 2; i++) {
+        vkCmdBindPipeline(
+            commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
+            rig_pipeline(&rig, (struct recipe){{WORK_VERT, WORK_FRAG}, .sample_mask = &masks[i]}));
+        rig_push(&rig, commands, 5);
+        rig_draw(&rig, commands, i);
+    }
+    rig_finish_pass(&rig, commands, 5, 0);
+    for (uint32_t i = 0; i < 2; i++)
+        assert_int_equal(count_of(pool_read(&rig.pool, i), "fs.late_test_draws"), i);
+}
+
 static void test_tessellation_and_geometry(void **state)
 {
     struct rig rig = {0};
@@ -188,6 +208,7 @@ int main(void)
         APP_TEST(test_many_draws_and_empty_ranges),
         APP_TEST(test_multiview_counts_every_view),
         APP_TEST(test_discarded_fragments_keep_their_counts),
+        APP_TEST(test_a_sample_mask_keeps_the_tests_late),
         APP_TEST(test_tessellation_and_geometry),
         APP_TEST(test_task_and_mesh),
         APP_TEST(test_compute),

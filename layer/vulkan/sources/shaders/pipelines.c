@@ -123,6 +123,20 @@ static bool may_test_representatives(const VkGraphicsPipelineCreateInfo *info)
            is_dynamic(info, VK_DYNAMIC_STATE_REPRESENTATIVE_FRAGMENT_TEST_ENABLE_NV);
 }
 
+/* Under early tests a driver may apply the mask only after samples have written depth and been counted. */
+static bool may_mask_samples(const VkGraphicsPipelineCreateInfo *info)
+{
+    const VkSampleMask *mask = info->pMultisampleState->pSampleMask;
+    if (is_dynamic(info, VK_DYNAMIC_STATE_SAMPLE_MASK_EXT) ||
+        (mask && is_dynamic(info, VK_DYNAMIC_STATE_RASTERIZATION_SAMPLES_EXT)))
+        return true;
+    for (uint32_t sample = 0; mask && sample < info->pMultisampleState->rasterizationSamples; sample++) {
+        if (!(mask[sample / 32] >> sample % 32 & 1))
+            return true;
+    }
+    return false;
+}
+
 static bool allows_early_tests(const VkGraphicsPipelineCreateInfo *info,
                                VkGraphicsPipelineLibraryFlagsEXT parts)
 {
@@ -134,7 +148,8 @@ static bool allows_early_tests(const VkGraphicsPipelineCreateInfo *info,
         return false;
     bool rasterizes = is_dynamic(info, VK_DYNAMIC_STATE_RASTERIZER_DISCARD_ENABLE) ||
                       !info->pRasterizationState->rasterizerDiscardEnable;
-    return rasterizes && info->pMultisampleState && !info->pMultisampleState->alphaToCoverageEnable;
+    return rasterizes && info->pMultisampleState && !info->pMultisampleState->alphaToCoverageEnable &&
+           !may_mask_samples(info);
 }
 
 static void link_twins(struct build *build, const void **chain,
