@@ -234,8 +234,8 @@ __attribute__((constructor)) static void watch_forks(void)
     pthread_atfork(NULL, NULL, forget_writers);
 }
 
-/* After the layer's other destructors. A signal handler may call exit() with a lock held, hence the limit. */
-__attribute__((destructor(101))) static void close_writers(void)
+/* A signal handler may call exit() with a lock held, hence the limit. */
+void dm_writers_close_all(void)
 {
     if (!dm_try_lock(&open_lock, DM_LOCK_FILES, PATIENCE))
         return;
@@ -244,6 +244,12 @@ __attribute__((destructor(101))) static void close_writers(void)
             finish(open_writers);
     }
     dm_unlock(&open_lock, DM_LOCK_FILES);
+}
+
+/* After the layer's other destructors. */
+__attribute__((destructor(101))) static void close_writers(void)
+{
+    dm_writers_close_all();
 }
 
 struct dm_writer *dm_writer_create(const char *path, struct dm_error *error)

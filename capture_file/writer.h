@@ -20,6 +20,8 @@ const char *dm_writer_path(const struct dm_writer *writer);
 void dm_writer_flush(struct dm_writer *writer, uint64_t patience);
 /* Writes what is left, and the end block. Later calls on the writer do nothing. */
 void dm_writer_close(struct dm_writer *writer);
+/* The same for every writer of the process. exit() does this by itself. */
+void dm_writers_close_all(void);
 void dm_writer_destroy(struct dm_writer *writer);
 
 /* A string's number. Memory for recognising repeats is bounded. 0 for NULL, "" and on failure. */

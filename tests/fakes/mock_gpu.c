@@ -246,6 +246,13 @@ static VkResult signal_semaphore(VkDevice device, const VkSemaphoreSignalInfo *i
     return set_value(OBJECT(info->semaphore), info->value);
 }
 
+static VkResult semaphore_value(VkDevice device, VkSemaphore semaphore, uint64_t *value)
+{
+    pthread_mutex_lock(&mutex);
+    *value = OBJECT(semaphore)->value;
+    return leave(VK_SUCCESS);
+}
+
 static void reset_queries(VkDevice device, VkQueryPool pool, uint32_t first, uint32_t count)
 {
     memset(OBJECT(pool)->query + first, 0, count * sizeof(struct query));
@@ -301,6 +308,7 @@ const struct dm_hook mock_gpu_functions[] = {
     DM_HOOK(GetFenceStatus, fence_status),
     DM_HOOK(ResetFences, reset_fence),
     DM_HOOK(SignalSemaphore, signal_semaphore),
+    DM_HOOK(GetSemaphoreCounterValue, semaphore_value),
     DM_HOOK(ResetQueryPool, reset_queries),
     DM_HOOK(GetQueryPoolResults, native_results),
     DM_HOOK(AcquireProfilingLockKHR, acquire_lock),

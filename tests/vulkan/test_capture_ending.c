@@ -94,6 +94,36 @@ static void work_that_was_waited_for_survives_an_exit_without_handlers(void **st
     assert_whole();
 }
 
+static void poll_and_exit(struct app *app)
+{
+    start(app);
+    VkSemaphore semaphore = semaphore_create(app, VK_SEMAPHORE_TYPE_TIMELINE);
+    draw_frames(FRAMES);
+    submit(app, VK_NULL_HANDLE, (struct submit){.signal = semaphore});
+    for (uint64_t value = 0; !value;)
+        OK(vkGetSemaphoreCounterValue(app->device, semaphore, &value));
+    _exit(0);
+}
+
+static void polling_a_semaphore_counts_as_waiting(void **state)
+{
+    run_child(*state, poll_and_exit);
+    assert_whole();
+}
+
+static void exit_quickly(struct app *app)
+{
+    leave_work_in_flight(app);
+    quick_exit(0);
+}
+
+static void a_quick_exit_finishes_the_file(void **state)
+{
+    run_child(*state, exit_quickly);
+    assert_whole();
+    assert_true(dm_reader_is_finished(captured.reader));
+}
+
 static void forget_the_device(struct app *app)
 {
     start(app);
@@ -139,6 +169,8 @@ int main(void)
         CAPTURE_TEST(frames_in_flight_at_exit_are_awaited),
         CAPTURE_TEST(work_that_never_runs_is_a_gap),
         CAPTURE_TEST(work_that_was_waited_for_survives_an_exit_without_handlers),
+        CAPTURE_TEST(polling_a_semaphore_counts_as_waiting),
+        CAPTURE_TEST(a_quick_exit_finishes_the_file),
         CAPTURE_TEST(a_forgotten_device_ends_with_its_instance),
         CAPTURE_TEST(a_frame_from_an_exit_handler_runs_and_is_a_gap),
     };

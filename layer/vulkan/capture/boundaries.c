@@ -31,12 +31,15 @@ void dm_boundaries_start(struct dm_capture *capture, const VkDeviceCreateInfo *i
     set_source(capture, could_tell ? DM_FRAMES_UNDECIDED : DM_FRAMES_FROM_SUBMITS);
 }
 
-void dm_boundaries_write_frames(struct dm_device *device)
+bool dm_boundaries_write_frames(struct dm_device *device)
 {
     struct dm_session *session = &dm_capture_of(device)->session;
     dm_lock(&session->lock, DM_LOCK_SESSION);
+    uint32_t first = session->first_unwritten_frame;
     dm_session_write_frames(session);
+    bool wrote = session->first_unwritten_frame != first;
     dm_unlock(&session->lock, DM_LOCK_SESSION);
+    return wrote;
 }
 
 void dm_boundaries_end_all(struct dm_capture *capture)

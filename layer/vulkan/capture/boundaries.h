@@ -8,5 +8,5 @@ extern const struct dm_hook dm_boundary_hooks[], dm_surface_hooks[];
 void dm_boundaries_note_instance(struct dm_instance *instance);
 void dm_boundaries_start(struct dm_capture *capture, const VkDeviceCreateInfo *info);
 /* These two write frames, which takes the results lock or a device that nothing else uses. */
-void dm_boundaries_write_frames(struct dm_device *device);
+bool dm_boundaries_write_frames(struct dm_device *device); /* False if none was ready. */
 void dm_boundaries_end_all(struct dm_capture *capture);

@@ -3,6 +3,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/hash.h"
 #include "base/thread.h"
 #include "layer/vulkan/capture/boundaries.h"
 #include "layer/vulkan/submit/scheduler.h"
@@ -19,6 +20,19 @@ enum {
 
 static struct dm_capture *captures; /* Under dm_process_lock. */
 
+static bool is_short(const struct dm_capture *capture, uint64_t writes)
+{
+    return writes < SHORT_WAITS && capture->records_written < SHORT_RECORDS;
+}
+
+/* A program may learn that its work has finished in ways that we cannot see, or never ask. */
+void dm_ending_harvest_ended(struct dm_device *device)
+{
+    struct dm_capture *capture = dm_capture_of(device);
+    if (dm_boundaries_write_frames(device) && is_short(capture, capture->prompt_writes++))
+        dm_writer_flush(device->writer, 0);
+}
+
 /*
  * Nothing of ours runs at _exit. So while a program is short, work that it has waited for is written before
  * the wait returns, and later whenever it idles the device after a long while, as it does before it ends.
@@ -30,10 +44,10 @@ static VkResult save_finished(struct dm_device *device, VkResult result, bool is
     if (result != VK_SUCCESS || schedule->is_exiting || (!is_idle && capture->has_presented) ||
         !capture->has_unsaved_work)
         return result;
-    bool is_short = capture->save_count < SHORT_WAITS && capture->records_written < SHORT_RECORDS;
+    bool is_early = is_short(capture, capture->save_count);
     uint64_t began = dm_now(), spent = capture->save_time;
     bool is_rare = is_idle && began - atomic_exchange(&capture->last_idle_time, began) > RARE_IDLING;
-    uint64_t patience = is_short && spent < SAVING_TIME_LIMIT ? SAVING_TIME_LIMIT - spent
+    uint64_t patience = is_early && spent < SAVING_TIME_LIMIT ? SAVING_TIME_LIMIT - spent
                         : is_rare                             ? LATE_PATIENCE
                                                               : 0;
     if (!patience)
@@ -65,10 +79,28 @@ SAVING(wait_for_semaphores, WaitSemaphores, false,
 SAVING(wait_for_queue, QueueWaitIdle, true, (VkQueue handle), (handle))
 SAVING(wait_for_device, DeviceWaitIdle, true, (VkDevice handle), (handle))
 
+/* Only a value that has changed can tell of finished work, and a program may poll without pause. */
+static VkResult poll_semaphore(VkDevice handle, VkSemaphore semaphore, uint64_t *value)
+{
+    struct dm_device *device = dm_device_of(handle);
+    struct dm_capture *capture = dm_capture_of(device);
+    VkResult result =
+        dm_below(device, &dm_capture_feature)->GetSemaphoreCounterValue(handle, semaphore, value);
+    if (result != VK_SUCCESS)
+        return result;
+    uint64_t key = dm_hash(&semaphore, sizeof(uint64_t), 0), seen = key + *value;
+    bool is_new = atomic_exchange(&capture->polled[key % DM_COUNT_OF(capture->polled)], seen) != seen;
+    return is_new ? save_finished(device, result, false) : result;
+}
+
 const struct dm_hook dm_ending_hooks[] = {
-    DM_HOOK(WaitForFences, wait_for_fences),      DM_HOOK(GetFenceStatus, poll_fence),
-    DM_HOOK(WaitSemaphores, wait_for_semaphores), DM_HOOK(QueueWaitIdle, wait_for_queue),
-    DM_HOOK(DeviceWaitIdle, wait_for_device),     {0},
+    DM_HOOK(GetSemaphoreCounterValue, poll_semaphore),
+    DM_HOOK(WaitForFences, wait_for_fences),
+    DM_HOOK(GetFenceStatus, poll_fence),
+    DM_HOOK(WaitSemaphores, wait_for_semaphores),
+    DM_HOOK(QueueWaitIdle, wait_for_queue),
+    DM_HOOK(DeviceWaitIdle, wait_for_device),
+    {0},
 };
 
 /* A signal handler may call exit() with any lock held, so each is only tried. */
@@ -132,6 +164,14 @@ __attribute__((destructor)) static void end_all(void)
     each_capture(end_frames);
 }
 
+/* quick_exit runs no destructor, so the driver is still whole. */
+static void end_quickly(void)
+{
+    halt_all();
+    end_all();
+    dm_writers_close_all();
+}
+
 /* NOLINTBEGIN(bugprone-reserved-identifier): glibc's and the compiler's, for C++'s thread_local. */
 int __cxa_thread_atexit_impl(void (*destructor)(void *), void *argument, void *library);
 extern void *__dso_handle __attribute__((visibility("hidden")));
@@ -146,6 +186,7 @@ static void register_handlers(void)
     if (syscall(SYS_gettid) == getpid())
         __cxa_thread_atexit_impl(drain_all, NULL, &__dso_handle);
     atexit(halt_all);
+    at_quick_exit(end_quickly);
 }
 
 void dm_ending_watch(struct dm_capture *capture)

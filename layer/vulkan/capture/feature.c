@@ -180,5 +180,5 @@ struct dm_feature dm_capture_feature = {
     .buffer_unmeasured = dm_records_buffer_unmeasured,
     .work_sent = dm_records_sent,
     .work_harvested = dm_walk_execution,
-    .harvest_ended = dm_boundaries_write_frames,
+    .harvest_ended = dm_ending_harvest_ended,
 };

@@ -35,7 +35,8 @@ struct dm_capture {
     PFN_vkCmdBindVertexBuffers2 CmdBindVertexBuffers2;
 
     /* See ending.c. */
-    _Atomic uint64_t save_count, save_time, last_idle_time;
+    _Atomic uint64_t save_count, save_time, last_idle_time, prompt_writes;
+    _Atomic uint64_t polled[16]; /* Each a semaphore's hash plus its last value. */
     _Atomic bool has_unsaved_work;
     bool is_drained;
 

@@ -37,7 +37,7 @@
     X(CreateFramebuffer) X(DestroyFramebuffer) \
     X(CreateSwapchainKHR) X(DestroySwapchainKHR) X(GetSwapchainImagesKHR) \
     X(AcquireNextImageKHR) X(AcquireNextImage2KHR) \
-    X(WaitForFences) X(WaitSemaphores) X(QueueWaitIdle) \
+    X(WaitForFences) X(WaitSemaphores) X(GetSemaphoreCounterValue) X(QueueWaitIdle) \
     X(CreateQueryPool) X(DestroyQueryPool) X(ResetQueryPool) X(GetQueryPoolResults) \
     X(AcquireProfilingLockKHR) X(ReleaseProfilingLockKHR) X(GetCalibratedTimestampsEXT) \
     X(CreateCommandPool) X(DestroyCommandPool) X(AllocateCommandBuffers) X(FreeCommandBuffers) \
