@@ -20,7 +20,8 @@ struct mock_driver {
     uint32_t extra_graphics_queues;
     uint64_t first_tick;
     _Atomic bool lock_is_busy, is_lost, is_paused;
-    _Atomic bool drops_work; /* As after a GPU reset: nothing runs, yet fences signal and no call fails. */
+    _Atomic bool drops_work;   /* As after a GPU reset: nothing runs, yet fences signal and no call fails. */
+    _Atomic bool maps_nothing; /* vkMapMemory succeeds, and gives MAP_FAILED. */
 
     /* Read by tests. */
     _Atomic int objects, timeline_semaphores, lock_holders, barriers, submits, submitted_buffers;

@@ -250,7 +250,8 @@ static PFN_vkVoidFunction device_function(VkDevice device, const char *name)
         "vkUpdateDescriptorSets vkUnmapMemory vkEnumeratePhysicalDeviceGroups"
         " vkCmdBindPipeline vkCmdBindDescriptorSets vkCmdPushConstants "
         "vkCmdBeginRenderPass vkCmdEndRenderPass"
-        " vkCmdNextSubpass vkEndCommandBuffer vkResetCommandBuffer vkResetCommandPool ";
+        " vkCmdNextSubpass vkEndCommandBuffer vkResetCommandBuffer vkResetCommandPool"
+        " vkWaitForPresentKHR ";
     char word[256];
     snprintf(word, sizeof(word), " %s ", name);
     bool is_future = mock.has_future_command && !strcmp(name, "vkCmdDrawFromTheFutureEXT");

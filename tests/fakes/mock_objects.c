@@ -1,4 +1,6 @@
 /* The mock driver's objects and command recording. */
+#include <sys/mman.h>
+
 #include "tests/fakes/mock_internal.h"
 
 struct object *mock_object(void)
@@ -76,7 +78,7 @@ static VkResult bind_memory(VkDevice device, VkBuffer buffer, VkDeviceMemory mem
 static VkResult map_memory(VkDevice device, VkDeviceMemory memory, VkDeviceSize offset, VkDeviceSize size,
                            VkMemoryMapFlags flags, void **bytes)
 {
-    *bytes = OBJECT(memory)->bytes + offset;
+    *bytes = mock.maps_nothing ? MAP_FAILED : OBJECT(memory)->bytes + offset;
     return VK_SUCCESS;
 }
 

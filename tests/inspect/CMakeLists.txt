@@ -15,6 +15,11 @@ drawmeter_add_shaders(test_inspect_extensions spirv1.4 glsl/paint.mesh)
 target_link_libraries(test_inspect_extensions PRIVATE test_canvas)
 drawmeter_test_on_driver(inspect_extensions lavapipe_current "${current_lavapipe}" ${current_stack})
 
+add_executable(test_inspect_refusals test_inspect_refusals.c)
+target_link_libraries(test_inspect_refusals PRIVATE test_canvas)
+drawmeter_add_test(mock.inspect_refusals COMMAND test_inspect_refusals
+    ENVIRONMENT VK_ICD_FILENAMES=${PROJECT_BINARY_DIR}/tests/fakes/mock_driver.json)
+
 add_executable(test_inspect_faults test_inspect_faults.c)
 target_link_libraries(test_inspect_faults PRIVATE test_canvas sweep)
 add_dependencies(test_inspect_faults failing_layer relinked_layer)

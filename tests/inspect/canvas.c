@@ -64,6 +64,7 @@ struct image image_create(struct app *app, struct image image)
     image.usage |= image.aspects == VK_IMAGE_ASPECT_COLOR_BIT ? VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT
                                                               : VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
     VkImageCreateInfo info = {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+                              .flags = image.flags,
                               .imageType = VK_IMAGE_TYPE_2D,
                               .format = image.format,
                               .extent = {image.size.width, image.size.height, 1},

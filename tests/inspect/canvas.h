@@ -26,6 +26,7 @@ struct image {
     VkImageUsageFlags usage;    /* Beyond being an attachment. */
     VkImageAspectFlags aspects; /* Follows from the format. */
     VkDeviceMemory memory;
+    VkImageCreateFlags flags;
 
     VkImage handle;
     VkImageView view;

@@ -109,6 +109,28 @@ static void record_each_frame(void **state, VkCommandBufferUsageFlags usage)
     assert_patch(6, 2, BLUE + 6, GROUND);
 }
 
+static void a_triggered_frame_has_pictures_and_footprints(void **state)
+{
+    setenv("DRAWMETER_TRIGGER", capture_path("go"), 1);
+    fclose(fopen(capture_path("go"), "w"));
+    struct stage stage = stage_start(state, "trigger");
+    for (uint32_t frame = 0; frame < FRAMES; frame++) {
+        VkCommandBuffer commands = record_once(stage.app);
+        paint_twice(&stage, commands, frame);
+        finish_frame(stage.app, commands);
+    }
+    inspect_read(stage.app);
+    /* Frame 0 sees the file, and the lead is 4. */
+    assert_patch(4, 1, 4, GROUND);
+    assert_patch(4, 2, BLUE + 4, GROUND);
+    assert_int_equal(count_blobs(DM_BLOB_PICTURE), 2);
+    assert_int_equal(count_blobs(DM_BLOB_FOOTPRINT), 2);
+    DM_EACH (blob, &inspected.blobs) {
+        if (blob->kind == DM_BLOB_FOOTPRINT)
+            assert_true(blob->width == PATCH.extent.width && blob->height == PATCH.extent.height);
+    }
+}
+
 static void single_use_buffers_leave_other_frames_clean(void **state)
 {
     record_each_frame(state, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
@@ -175,6 +197,7 @@ int main(void)
         INSPECT_TEST(resubmitted_draws_are_inspected),
         INSPECT_TEST(pictures_of_a_resubmitted_buffer_leave_other_frames_clean),
         INSPECT_TEST(resubmitted_buffer_that_overwrites_its_target_is_flagged),
+        INSPECT_TEST(a_triggered_frame_has_pictures_and_footprints),
         INSPECT_TEST(single_use_buffers_leave_other_frames_clean),
         INSPECT_TEST(reusable_buffers_are_clean_once_they_are_seen_to_be_rerecorded),
         INSPECT_TEST(buffers_recorded_a_frame_ahead),

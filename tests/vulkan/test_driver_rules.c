@@ -89,6 +89,62 @@ static void a_protected_batch_gets_no_command_buffer_of_ours(void **state)
     assert_int_equal(pool_try_read(&pool, 0, 0, &(struct result){0}), VK_NOT_READY);
 }
 
+static void only_a_batch_with_the_programs_queries_fails_when_it_cannot_grow(void **state)
+{
+    struct app *app = *state;
+    struct scene scene = {0};
+    capture_start(app, &scene, "draw", (struct options){0});
+    struct pool pool = pool_create(app, "cs.invocations", 1);
+    VkCommandBuffer commands = scene_record_dispatch(&scene, &pool, 0, 3), measured = commands;
+    VkDeviceGroupSubmitInfo group = {VK_STRUCTURE_TYPE_DEVICE_GROUP_SUBMIT_INFO, .commandBufferCount = 1,
+                                     .pCommandBufferDeviceMasks = &(uint32_t){1}};
+    VkBaseInStructure unknown = {MOCK_UNKNOWN_STRUCTURE, (void *)&group};
+    VkSubmitInfo batch = {VK_STRUCTURE_TYPE_SUBMIT_INFO, &unknown, .commandBufferCount = 1,
+                          .pCommandBuffers = &commands};
+    mock.submitted_buffers = 0;
+    assert_int_equal(vkQueueSubmit(app->queue, 1, &batch, VK_NULL_HANDLE), VK_ERROR_OUT_OF_HOST_MEMORY);
+    assert_int_equal(mock.submitted_buffers, 0);
+
+    commands = record_quad(&scene, 1, 0);
+    OK(vkQueueSubmit(app->queue, 1, &batch, VK_NULL_HANDLE));
+    end_frame(app, 1, &measured);
+    assert_int_equal(count_of(pool_read(&pool, 0), "cs.invocations"), 3);
+    capture_read(app);
+    assert_gap(1, "VkDeviceGroupSubmitInfo", "");
+    assert_int_equal(column_sum("cs.invocations"), 3);
+}
+
+static void a_mapping_that_fails_silently_is_a_gap(void **state)
+{
+    struct app *app = *state;
+    capture_start_app(app, "draw", UNAWARE);
+    end_frame(app, 0, NULL);
+    VkCommandBuffer commands = begin_with(app, 0);
+    vkCmdDispatch(commands, 1, 1, 1);
+    OK(vkEndCommandBuffer(commands));
+    mock.maps_nothing = true;
+    end_frame(app, 1, &commands);
+    capture_read(app);
+    assert_gap(1, "memory ran out", "");
+}
+
+static void waiting_for_a_present_is_an_event(void **state)
+{
+    struct app *app = *state;
+    capture_start_app(app, "draw", UNAWARE);
+    end_frame(app, 0, NULL);
+    for (uint64_t id = 1; id <= 3; id++)
+        OK(DEVICE_CALL(app, vkWaitForPresentKHR)(app->device, VK_NULL_HANDLE, id, UINT64_MAX));
+    end_frame(app, 0, NULL);
+    capture_read(app);
+    uint32_t calls = 0;
+    DM_EACH (event, &captured.events) {
+        if (event->kind == DM_EVENT_WAIT && !strcmp(text(event->name), "vkWaitForPresentKHR"))
+            calls += event->calls;
+    }
+    assert_int_equal(calls, 3);
+}
+
 static void a_queue_that_cannot_use_a_source_neither_holds_nor_reports_it(void **state)
 {
     struct app *app = *state;
@@ -220,6 +276,9 @@ int main(void)
         APP_TEST(a_group_of_several_gpus_gets_no_hidden_query),
         CAPTURE_TEST(a_device_without_queues_is_not_captured),
         APP_TEST(a_protected_batch_gets_no_command_buffer_of_ours),
+        CAPTURE_TEST(only_a_batch_with_the_programs_queries_fails_when_it_cannot_grow),
+        CAPTURE_TEST(a_mapping_that_fails_silently_is_a_gap),
+        CAPTURE_TEST(waiting_for_a_present_is_an_event),
         CAPTURE_TEST(a_queue_that_cannot_use_a_source_neither_holds_nor_reports_it),
         CAPTURE_TEST(capture_does_not_keep_the_lock_from_its_own_program),
         CAPTURE_TEST(a_resubmit_to_a_transfer_queue_keeps_the_earlier_times),

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/log.h"
@@ -66,6 +67,9 @@ static bool is_guarded(const void *bytes)
 static VkResult map_unguarded(const struct dm_device *device, VkDeviceMemory memory, void **bytes)
 {
     VkResult result = device->next.MapMemory(device->handle, memory, 0, VK_WHOLE_SIZE, 0, bytes);
+    /* When address space runs out, Mesa 26's lavapipe reports success and passes on what mmap gave it. */
+    if (result == VK_SUCCESS && *bytes == MAP_FAILED)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
     if (result != VK_SUCCESS || !device->instance->has_memory_guard_below || !is_guarded(*bytes))
         return result;
     dm_warn("GFXReconstruct's page guard hides this driver's results; put that layer above Drawmeter, or set "
