@@ -109,6 +109,17 @@ char *dm_text_fit(char out[DM_TEXT_SIZE], const char *text, size_t width)
     return out;
 }
 
+char *dm_text_cut(char out[DM_TEXT_SIZE], const char *text, size_t width)
+{
+    if (dm_text_width(dm_text_terminal(out, text)) <= width)
+        return out;
+    size_t dots = DM_MIN(width, 3), used = 0, length = 0;
+    for (const char *next = out; (used += step(&next)) + dots <= width;)
+        length = (size_t)(next - out);
+    *(char *)mempcpy(out + length, "...", dots) = '\0';
+    return out;
+}
+
 char *dm_text_csv(char out[DM_TEXT_SIZE], const char *text)
 {
     char first = text[strspn(text, " \n")];

@@ -18,6 +18,8 @@ char *dm_text_utf8(char out[DM_TEXT_SIZE], const char *text);
 char *dm_text_terminal(char out[DM_TEXT_SIZE], const char *text);
 /* The same in exactly `width` columns: padded, or with its start replaced by "..." (the end tells more). */
 char *dm_text_fit(char out[DM_TEXT_SIZE], const char *text, size_t width);
+/* The same in at most `width` columns, with its end replaced by "...". */
+char *dm_text_cut(char out[DM_TEXT_SIZE], const char *text, size_t width);
 /* The columns that the result of dm_text_terminal takes up. */
 size_t dm_text_width(const char *shown);
 /*

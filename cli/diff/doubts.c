@@ -49,6 +49,15 @@ static uint64_t length_of(const struct dm_run *run)
     return frames->count + (frames->keeps_inspected ? 0 : frames->inspected_count);
 }
 
+static void doubt_fact(struct dm_doubts *doubts, const struct dm_comparison *comparison, const char *key,
+                       const char *meaning)
+{
+    const char *old = dm_reader_fact(comparison->old.profile.reader, key),
+               *new = dm_reader_fact(comparison->new.profile.reader, key);
+    if (*old && *new &&strcmp(old, new) != 0)
+        dm_doubt(doubts, "%s: %s, then %s.", meaning, old, new);
+}
+
 void dm_doubt_runs(struct dm_doubts *doubts, const struct dm_comparison *comparison)
 {
     for (int side = 0; side < 2; side++) {
@@ -61,6 +70,7 @@ void dm_doubt_runs(struct dm_doubts *doubts, const struct dm_comparison *compari
                      dm_reader_is_damaged(profile->reader) ? "damaged" : "unfinished", frames->range.last,
                      dm_reader_is_damaged(profile->reader) ? "" : ": its program died, or is still running");
     }
+    doubt_fact(doubts, comparison, "frames_from", "The runs' frames end at different things");
     uint64_t old = length_of(&comparison->old), new = length_of(&comparison->new);
     if (100 * new < SHORT_RUN_PERCENT * old)
         dm_doubt(doubts,
@@ -143,6 +153,7 @@ void dm_doubt_times(struct dm_doubts *doubts, const struct dm_comparison *compar
             dm_doubt(doubts, "Only %s was slowed by instrumentation, such as that of --shaders.",
                      profile->path);
     }
+    doubt_fact(doubts, comparison, "device", "The runs had different devices");
     dm_doubt_clocks(doubts, comparison, percent);
 }
 

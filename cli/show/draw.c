@@ -16,6 +16,7 @@ static void say_identity(json_t *document, const struct dm_reader *reader,
     const struct dm_capture_record *record = draw->record;
     dm_section(document, "Frame %" PRIu32 ", position %" PRIu32 ": %s", record->frame, draw->position,
                record->name ? dm_reader_text(reader, record->name) : dm_record_kind_name(record->kind));
+    dm_section_id(document, "draw");
     say_name(document, reader, "Label", record->label);
     if (record->pass)
         dm_line(document, "Pass %" PRIu32 " of queue %u%s%s", record->pass, record->queue,
@@ -55,6 +56,7 @@ static void say_pixels(json_t *document, struct dm_reader *reader, const struct 
     struct dm_image footprint;
     struct dm_error error;
     dm_section(document, "Pixels");
+    dm_section_id(document, "pixels");
     if (!dm_image_read(&footprint, reader, box, &error)) {
         dm_line(document, "Left out: %s", error.message);
         return;
@@ -80,6 +82,7 @@ static void say_pixels(json_t *document, struct dm_reader *reader, const struct 
 static void say_state(json_t *document, const struct dm_reader *reader, const struct dm_inspected_draw *draw)
 {
     dm_section(document, "State");
+    dm_section_id(document, "state");
     dm_heading(document, "state|value");
     DM_EACH (property, &draw->properties) {
         dm_row(document);
@@ -94,6 +97,7 @@ static void say_counters(json_t *document, const struct dm_reader *reader,
     uint32_t count, zeros = 0, absent = 0;
     const struct dm_capture_column *columns = dm_reader_columns(reader, &count);
     dm_section(document, "Counters");
+    dm_section_id(document, "counters");
     dm_heading(document, "value|counter");
     for (uint32_t i = 0; i < count; i++) {
         const struct dm_capture_column *column = &columns[i];

@@ -30,6 +30,7 @@ void dm_show_uses(json_t *document, const struct dm_inspection *inspection, cons
     qsort(uses.items, uses.count, sizeof(*uses.items), compare_times);
     dm_section(document, "Inspected work that uses %s%s", id,
                uses.count > USES_SHOWN ? dm_words(" (%d of %" PRIu32 ")", USES_SHOWN, uses.count).text : "");
+    dm_section_id(document, "uses");
     dm_heading(document, "frame:position|pass|clean time|work");
     for (uint32_t i = 0; i < uses.count && i < USES_SHOWN; i++) {
         const struct dm_capture_record *record = uses.items[i].record;
@@ -56,6 +57,7 @@ static void say_statistics(json_t *document, const struct dm_inspection *inspect
             dm_section(document, "Compiler statistics of %s in %s%s%s", dm_reader_text(reader, each->stage),
                        dm_reader_text(reader, each->pipeline), each->pipeline ? ", " : "",
                        dm_reader_text(reader, each->shaders));
+            dm_section_id(document, "compiler");
             dm_heading(document, "value|statistic");
         }
         latest = each;
@@ -93,6 +95,7 @@ static void add_work(json_t *document, const struct dm_source *source, struct dm
 static void say_functions(json_t *document, const struct dm_source *source, const char *id)
 {
     dm_section(document, "Operations that %s executed, over the whole capture", id);
+    dm_section_id(document, "functions");
     dm_heading(document, WORK_HEADING "function");
     DM_EACH (function, &source->functions) {
         dm_row(document);
@@ -110,6 +113,7 @@ static void say_file(json_t *document, const struct dm_source *source, const str
                : *file->name                          ? ": "
                                                       : "",
                file->name);
+    dm_section_id(document, "source");
     if (has_work && !source->has_work_by_line)
         dm_line(document, "Work stands beside each function. Compile the shader with -g to see it by line.");
     dm_heading(document, has_work ? WORK_HEADING "line|source" : "line|source");
@@ -134,6 +138,7 @@ void dm_show_shader(json_t *document, const struct dm_inspection *inspection, co
         say_file(document, &source, file, id);
     if (source.origin == DM_SOURCE_NONE) {
         dm_section(document, "Source of %s", id);
+        dm_section_id(document, "source");
         dm_line(document, "None: %s", source.absence.message);
     }
     dm_source_finish(&source);

@@ -21,6 +21,13 @@ static void print_line(const struct dm_screen *screen, const char *text)
     printf("%s%s", shown, screen->line_end);
 }
 
+/* For a line whose start says what the rest is. */
+static void print_start(const struct dm_screen *screen, const char *text)
+{
+    char shown[DM_TEXT_SIZE];
+    printf("%s%s", dm_text_cut(shown, text, screen->width), screen->line_end);
+}
+
 /* These two return how many lines they printed. */
 static unsigned print_events(const struct dm_screen *screen, const struct dm_top_window *window)
 {
@@ -33,7 +40,7 @@ static unsigned print_events(const struct dm_screen *screen, const struct dm_top
                            dm_quantity((double)sum->calls, DM_UNIT_COUNT).text);
     }
     if (end > line)
-        print_line(screen, line);
+        print_start(screen, line);
     return end > line;
 }
 
@@ -49,7 +56,7 @@ static unsigned print_missing(const struct dm_screen *screen, const struct dm_re
     snprintf(line, sizeof(line), "Missing, so figures are too low: %.100s%s%.300s",
              has_gap && gap->counters ? dm_reader_text(reader, gap->counters) : "some work",
              has_gap ? ": " : "", has_gap ? dm_reader_text(reader, gap->reason) : "");
-    print_line(screen, line);
+    print_start(screen, line);
     return 1;
 }
 

@@ -313,6 +313,12 @@ class Gate(harness.Test):
         self.assert_inconclusive(run(1600), run(1600, clocks="pinned"), "--fail-over gpu.time=10", "pinned")
         self.assertNotIn("clocks", self.diff(run(1600), run(1590), "--strict --fail-over gpu.time=0"))
 
+    def test_runs_that_measure_different_things_are_inconclusive(self):
+        other, counts = built(device="Faster GPU"), "--fail-over fs.invocations=0"
+        self.assert_inconclusive(built(), other, "--fail-over gpu.time=10", "different devices")
+        self.diff(built(), other, "--strict", counts)
+        self.assert_inconclusive(built(), built(frames_from="submit"), counts, "present, then submit")
+
     def test_one_mesh_among_many_is_seen_to_grow(self):
         def run(*meshes):
             def frame(number):

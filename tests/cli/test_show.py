@@ -147,6 +147,9 @@ class Inspected(Test):
         self.assertEqual(text.count("Compiler statistics"), 1)
         self.assertIn(["7", "void main()"], section(text, f"Source of {FS}"))
         self.assertIn("does not hold its code", section(text, "Source of vs=aaaa")[0][0])
+        document = json.loads(self.drawmeter("show", "--format", "json", "in.dmc", "2:1").stdout)
+        ids = ["draw", "pixels", "state", "counters", "source", "compiler", "source"]
+        self.assertEqual([part["id"] for part in document["sections"]], ids)
         text = self.drawmeter("show", "in.dmc", "0123").stdout
         self.assertEqual([row[0] for row in section(text, "Inspected work")[1:]], ["2:0", "2:2", "2:1"])
         self.assertEqual(text.count("Compiler statistics"), 2)

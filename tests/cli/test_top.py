@@ -98,6 +98,10 @@ class TopTest(Test):
                 "Missing, so figures are too low: some work: it was recorded\\x1b too early",
             ],
         )
+        capture = game()
+        add_frames(capture, range(10))
+        capture.gap(3, "影" * 90)
+        self.assertRegex(self.lines(capture)[2], r"^Missing, so figures are too low: some work: 影+\.\.\.$")
 
     def watch(self):
         path = self.directory / "game.dmc"
