@@ -43,7 +43,7 @@ struct dm_writer {
     struct dm_output output;
     pthread_t thread;
     struct dm_lock lock;
-    pthread_cond_t wake, written;
+    pthread_cond_t wake;
     uint64_t rounds_begun, rounds_ended, round_wanted;
     bool closing, failed, has_columns;
     struct backlog backlog;
@@ -167,7 +167,6 @@ static void *write_until_closed(void *argument)
     for (bool is_last = false; works && !is_last; pause = WRITE_PERIOD) {
         dm_lock(&writer->lock, DM_LOCK_WRITER);
         writer->rounds_ended = writer->rounds_begun;
-        pthread_cond_broadcast(&writer->written);
         if (!writer->closing && backlog_bytes(writer) < EAGER_BYTES &&
             writer->round_wanted <= writer->rounds_begun)
             dm_await(&writer->wake, &writer->lock, dm_deadline(pause));
@@ -190,7 +189,6 @@ static void *write_until_closed(void *argument)
     dm_lock(&writer->lock, DM_LOCK_WRITER);
     writer->failed = !works;
     writer->rounds_ended = UINT64_MAX;
-    pthread_cond_broadcast(&writer->written);
     free_backlog(&writer->backlog);
     dm_unlock(&writer->lock, DM_LOCK_WRITER);
     free_backlog(&taken);
@@ -280,12 +278,24 @@ const char *dm_writer_path(const struct dm_writer *writer)
     return writer->output.path;
 }
 
+/* It polls: a signal handler may call exit() here, and a waiter that never returns would jam a condition. */
 static void await_round(struct dm_writer *writer, uint64_t patience)
 {
     uint64_t wanted = writer->round_wanted = writer->rounds_begun + 1, deadline = dm_deadline(patience);
     pthread_cond_signal(&writer->wake);
-    while (writer->rounds_ended < wanted && dm_now() < deadline)
-        dm_await(&writer->written, &writer->lock, deadline);
+    for (unsigned pauses = 0; writer->rounds_ended < wanted && dm_now() < deadline;) {
+        dm_unlock(&writer->lock, DM_LOCK_WRITER);
+        dm_back_off(&pauses);
+        dm_lock(&writer->lock, DM_LOCK_WRITER);
+    }
+}
+
+bool dm_writer_is_stuck(struct dm_writer *writer, uint64_t patience)
+{
+    if (!dm_try_lock(&writer->lock, DM_LOCK_WRITER, patience))
+        return true;
+    dm_unlock(&writer->lock, DM_LOCK_WRITER);
+    return false;
 }
 
 void dm_writer_flush(struct dm_writer *writer, uint64_t patience)

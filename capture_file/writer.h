@@ -18,6 +18,8 @@ struct dm_writer *dm_writer_create(const char *path, struct dm_error *error);
 const char *dm_writer_path(const struct dm_writer *writer);
 /* Waits, for at most `patience` nanoseconds, until all that it was given is in the file. */
 void dm_writer_flush(struct dm_writer *writer, uint64_t patience);
+/* For exit handlers, which a signal may have started in the middle of a call on the writer. */
+bool dm_writer_is_stuck(struct dm_writer *writer, uint64_t patience);
 /* Writes what is left, and the end block. Later calls on the writer do nothing. */
 void dm_writer_close(struct dm_writer *writer);
 /* The same for every writer of the process. exit() does this by itself. */

@@ -1,4 +1,5 @@
 /* Ways for a captured process to end. Each runs in a child, with a scene of its own. */
+#include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -111,6 +112,35 @@ static void polling_a_semaphore_counts_as_waiting(void **state)
     assert_whole();
 }
 
+static void *exit_here(void *unused)
+{
+    exit(0);
+}
+
+static void exit_from_another_thread(struct app *app)
+{
+    setenv("DRAWMETER_WAIT_LIMIT_MS", "100000", 1);
+    start(app);
+    draw_frames(1);
+    OK(vkDeviceWaitIdle(app->device));
+    /* Its shader is compiled as it runs. */
+    VkCommandBuffer commands = begin_with(app, 0);
+    scene_dispatch(&scene, commands, 1);
+    OK(vkEndCommandBuffer(commands));
+    end_frame(app, 1, &commands);
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, exit_here, NULL), 0);
+    pthread_join(thread, NULL);
+}
+
+static void any_threads_exit_awaits_frames_in_flight(void **state)
+{
+    run_child(*state, exit_from_another_thread);
+    assert_int_equal(captured.rows.count, 2);
+    assert_int_equal(column_sum("cmd.dispatches"), 1);
+    assert_int_equal(column_sum("status") + captured.gaps.count, 0);
+}
+
 static void exit_quickly(struct app *app)
 {
     leave_work_in_flight(app);
@@ -170,6 +200,7 @@ int main(void)
         CAPTURE_TEST(work_that_never_runs_is_a_gap),
         CAPTURE_TEST(work_that_was_waited_for_survives_an_exit_without_handlers),
         CAPTURE_TEST(polling_a_semaphore_counts_as_waiting),
+        CAPTURE_TEST(any_threads_exit_awaits_frames_in_flight),
         CAPTURE_TEST(a_quick_exit_finishes_the_file),
         CAPTURE_TEST(a_forgotten_device_ends_with_its_instance),
         CAPTURE_TEST(a_frame_from_an_exit_handler_runs_and_is_a_gap),

@@ -128,6 +128,8 @@ static VkResult submit_in_frame(struct dm_capture *capture, VkQueue queue, const
     capture->session.frame.stored.submits += has_work;
     if (capture->session.frame_is_chosen)
         capture->has_unsaved_work = true;
+    if (runs_shaders && !capture->first_shaded_frame)
+        capture->first_shaded_frame = capture->session.frame.stored.frame + 1;
     if (is_boundary)
         set_source(capture, DM_FRAMES_FROM_BOUNDARIES);
     else if (capture->session.frame.stored.submits >= SUBMITS_BEFORE_DECIDING)

@@ -25,14 +25,6 @@ static bool is_short(const struct dm_capture *capture, uint64_t writes)
     return writes < SHORT_WAITS && capture->records_written < SHORT_RECORDS;
 }
 
-/* A program may learn that its work has finished in ways that we cannot see, or never ask. */
-void dm_ending_harvest_ended(struct dm_device *device)
-{
-    struct dm_capture *capture = dm_capture_of(device);
-    if (dm_boundaries_write_frames(device) && is_short(capture, capture->prompt_writes++))
-        dm_writer_flush(device->writer, 0);
-}
-
 /*
  * Nothing of ours runs at _exit. So while a program is short, work that it has waited for is written before
  * the wait returns, and later whenever it idles the device after a long while, as it does before it ends.
@@ -103,16 +95,27 @@ const struct dm_hook dm_ending_hooks[] = {
     {0},
 };
 
+static bool is_free(struct dm_lock *lock, enum dm_rank rank)
+{
+    if (!dm_try_lock(lock, rank, DM_SECOND))
+        return false;
+    dm_unlock(lock, rank);
+    return true;
+}
+
 /* A signal handler may call exit() with any lock held, so each is only tried. */
 static void each_capture(void (*visit)(struct dm_capture *capture))
 {
     if (!dm_try_lock(&dm_process_lock, DM_LOCK_PROCESS, DM_SECOND))
         return;
     for (struct dm_capture *capture = captures; capture; capture = capture->next) {
-        if (capture->process != getpid() || !dm_try_lock(&capture->session.lock, DM_LOCK_SESSION, DM_SECOND))
+        if (capture->process != getpid() || capture->is_stuck)
             continue;
-        dm_unlock(&capture->session.lock, DM_LOCK_SESSION);
-        visit(capture);
+        capture->is_stuck = !is_free(&capture->session.lock, DM_LOCK_SESSION) ||
+                            !is_free(&capture->device->spares_lock, DM_LOCK_SPARES) ||
+                            dm_writer_is_stuck(capture->device->writer, DM_SECOND);
+        if (!capture->is_stuck)
+            visit(capture);
     }
     dm_unlock(&dm_process_lock, DM_LOCK_PROCESS);
 }
@@ -125,12 +128,13 @@ static void drain(struct dm_capture *capture)
 }
 
 /*
- * The capture stays armed. The program's own exit handlers may yet draw, and without our queries a driver
- * would compile new variants of their shaders, with a compiler that is already destroyed.
+ * The capture stays armed. The program's exit handlers and other threads may yet draw, and without our
+ * queries a driver would compile new variants of their shaders, with a compiler that is already destroyed.
  */
 static void halt(struct dm_capture *capture)
 {
     struct dm_device *device = capture->device;
+    capture->stays_armed = capture->session.is_armed;
     drain(capture);
     if (!dm_scheduler_halt(dm_schedule_of(device)))
         return;
@@ -148,9 +152,14 @@ static void end_frames(struct dm_capture *capture)
     dm_unlock(lock, DM_LOCK_RESULTS);
 }
 
-static void drain_all(void *unused)
+static void drain_all(void)
 {
     each_capture(drain);
+}
+
+static void drain_with_thread(void *unused)
+{
+    drain_all();
 }
 
 static void halt_all(void)
@@ -184,9 +193,33 @@ extern void *__dso_handle __attribute__((visibility("hidden")));
 static void register_handlers(void)
 {
     if (syscall(SYS_gettid) == getpid())
-        __cxa_thread_atexit_impl(drain_all, NULL, &__dso_handle);
+        __cxa_thread_atexit_impl(drain_with_thread, NULL, &__dso_handle);
     atexit(halt_all);
     at_quick_exit(end_quickly);
+}
+
+/*
+ * Any other thread's exit() gets to us through a handler. A compiler makes static objects when it first runs,
+ * so only a handler that is newer than some finished draws runs while those still exist.
+ */
+static void renew_handler(struct dm_capture *capture)
+{
+    uint32_t written = capture->session.first_unwritten_frame, first = capture->first_shaded_frame;
+    if (first && written >= first && written / 2 >= capture->renewed_at) {
+        capture->renewed_at = written;
+        atexit(drain_all);
+    }
+}
+
+void dm_ending_harvest_ended(struct dm_device *device)
+{
+    struct dm_capture *capture = dm_capture_of(device);
+    if (!dm_boundaries_write_frames(device))
+        return;
+    renew_handler(capture);
+    /* A program may learn that its work has finished in ways that we cannot see, or never ask. */
+    if (is_short(capture, capture->prompt_writes++))
+        dm_writer_flush(device->writer, 0);
 }
 
 void dm_ending_watch(struct dm_capture *capture)

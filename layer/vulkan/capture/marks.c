@@ -159,7 +159,7 @@ void dm_marks_recording_begun(struct dm_command_buffer *buffer, const VkCommandB
     bool is_wanted = info->flags & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT ? capture->session.is_armed
                                                                                : !capture->session.is_over;
     dm_label_balance_reset(buffer);
-    if (!is_wanted || !dm_can_be_captured(buffer))
+    if (!(is_wanted || capture->stays_armed) || !dm_can_be_captured(buffer))
         return;
     struct dm_marker *marker = dm_marker_of(buffer);
     struct dm_meter *meter = dm_meter_of(buffer);

@@ -37,8 +37,10 @@ struct dm_capture {
     /* See ending.c. */
     _Atomic uint64_t save_count, save_time, last_idle_time, prompt_writes;
     _Atomic uint64_t polled[16]; /* Each a semaphore's hash plus its last value. */
-    _Atomic bool has_unsaved_work;
-    bool is_drained;
+    _Atomic bool has_unsaved_work, stays_armed;
+    _Atomic uint32_t first_shaded_frame; /* Plus 1. */
+    uint32_t renewed_at;
+    bool is_drained, is_stuck;
 
     /* Under the session's lock. */
     enum dm_frame_source frame_source;
