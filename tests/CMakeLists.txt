@@ -36,8 +36,9 @@ function(drawmeter_skip_test name reason)
     set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
 endfunction()
 
+# Two releases of Mesa that share a shader cache resize its index under each other, and die of SIGBUS.
 set(current_stack LD_LIBRARY_PATH=${DRAWMETER_CONDA_PREFIX}/lib DM_TEST_VALIDATION_IS_CURRENT=1
-    DM_TEST_SYSTEM_DATA=${DRAWMETER_CONDA_PREFIX}/share)
+    DM_TEST_SYSTEM_DATA=${DRAWMETER_CONDA_PREFIX}/share MESA_SHADER_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/current-cache)
 file(GLOB current_lavapipe ${DRAWMETER_CONDA_PREFIX}/share/vulkan/icd.d/lvp_icd.*.json)
 
 # Runs a test program on one driver, with validation above the layer and below it.
