@@ -11,6 +11,7 @@
 static void start_with(struct app *app, const char *extension, void *features)
 {
     inspect_start_instance(app, "0", (struct options){.extensions = {extension}, .device_chain = features});
+    skip_unless(app_has_extension(app, extension), "the driver lacks this extension");
     inspect_start_device(app);
 }
 
@@ -35,6 +36,7 @@ static void mesh_draws(void **state)
 {
     struct app *app = *state;
     inspect_start_instance(app, "0", (struct options){.mesh = true});
+    skip_unless(app_has_extension(app, VK_EXT_MESH_SHADER_EXTENSION_NAME), "the driver has no mesh shaders");
     inspect_start_device(app);
     struct image image = image_create(app, (struct image){0});
     struct recipe recipe;

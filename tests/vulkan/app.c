@@ -44,6 +44,11 @@ int validation_errors(void)
     return unexpected_messages;
 }
 
+bool validation_is_below(void)
+{
+    return validation_is("below");
+}
+
 bool validation_is_above(void)
 {
     return validation_is("above");

@@ -77,6 +77,7 @@ void app_stop(struct app *app);
 void allow_message(const char *text);
 int validation_errors(void);
 bool validation_is_above(void);
+bool validation_is_below(void);
 bool app_has_extension(const struct app *app, const char *name);
 VkResult app_lock(struct app *app, uint64_t timeout);
 void app_unlock(struct app *app);

@@ -9,7 +9,7 @@ static void debug_markers_label_and_name_work(void **state)
     struct app *app = *state;
     struct scene scene = {0};
     app_start_instance(app, (struct options){0});
-    bool is_offered = app_has_extension(app, VK_EXT_DEBUG_MARKER_EXTENSION_NAME) || !validation_is_above();
+    bool is_offered = app_has_extension(app, VK_EXT_DEBUG_MARKER_EXTENSION_NAME) || validation_is_below();
     app_stop(app);
     skip_unless(is_offered, "neither the driver nor a layer below has VK_EXT_debug_marker");
     /* The test application's instance lacks VK_EXT_debug_report, which only declares a type for it. */
