@@ -28,6 +28,20 @@ static bool fail_without_driver(struct dm_error *error)
                           "also has one that runs on the CPU), and check VK_ICD_FILENAMES if it is set");
 }
 
+/* Those are for the program. Validation would object to our private structure, and a recorder would record
+ * us. */
+static VkResult create_without_users_layers(const VkInstanceCreateInfo *info, VkInstance *instance)
+{
+    const char *name = "VK_INSTANCE_LAYERS", *value = getenv(name);
+    char *layers = value ? dm_cli_need(strdup(value)) : NULL;
+    unsetenv(name);
+    VkResult result = vkCreateInstance(info, NULL, instance);
+    if (layers)
+        setenv(name, layers, 1);
+    free(layers);
+    return result;
+}
+
 static bool create_instance(VkInstance *instance, struct dm_error *error)
 {
     const char *layer = DM_EXPLICIT_LAYER_NAME;
@@ -44,7 +58,7 @@ static bool create_instance(VkInstance *instance, struct dm_error *error)
         .ppEnabledExtensionNames = &extension,
     };
     dm_expose_layer();
-    VkResult result = vkCreateInstance(&info, NULL, instance);
+    VkResult result = create_without_users_layers(&info, instance);
     if (result == VK_ERROR_LAYER_NOT_PRESENT)
         return DM_FAIL(error,
                        "the Vulkan loader cannot load %s; install Drawmeter again, with its lib and share "
@@ -100,7 +114,7 @@ static void check_driver_lock(struct dm_inventory *inventory, uint32_t index)
     VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                  .pApplicationInfo = &application};
     VkInstance instance;
-    if (vkCreateInstance(&info, NULL, &instance) != VK_SUCCESS)
+    if (create_without_users_layers(&info, &instance) != VK_SUCCESS)
         return;
     VkPhysicalDevice devices[DEVICE_LIMIT];
     uint32_t count = DEVICE_LIMIT;

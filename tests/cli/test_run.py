@@ -65,6 +65,13 @@ class RunTest(Test):
             ],
         )
 
+    def test_the_users_layers_load_into_the_program_alone(self):
+        layers = "VK_LAYER_KHRONOS_validation"
+        result = self.drawmeter(
+            "run", "--counters", "gpu.time", "--", "printenv", "VK_INSTANCE_LAYERS", VK_INSTANCE_LAYERS=layers
+        )
+        self.assertEqual(result.stdout, layers + "\n")
+
     def test_a_program_without_vulkan_keeps_its_status_and_output(self):
         result = self.shell("echo out; exit 7", status=7)
         self.assertEqual(result.stdout, "out\n")
