@@ -44,6 +44,14 @@ bool dm_try_lock(struct dm_lock *lock, enum dm_rank rank, uint64_t patience)
     return true;
 }
 
+bool dm_lock_is_stuck(struct dm_lock *lock, enum dm_rank rank, uint64_t patience)
+{
+    if (!dm_try_lock(lock, rank, patience))
+        return true;
+    dm_unlock(lock, rank);
+    return false;
+}
+
 void dm_unlock(struct dm_lock *lock, enum dm_rank rank)
 {
     if (DM_CHECKS_LOCKS)

@@ -33,5 +33,7 @@ void dm_lock(struct dm_lock *lock, enum dm_rank rank);
 /* Gives up after `patience` nanoseconds, which may be 0. It cannot deadlock, so any order will do. */
 bool dm_try_lock(struct dm_lock *lock, enum dm_rank rank, uint64_t patience);
 void dm_unlock(struct dm_lock *lock, enum dm_rank rank);
+/* Whether it stays held for `patience` nanoseconds, as when a signal handler has interrupted its holder. */
+bool dm_lock_is_stuck(struct dm_lock *lock, enum dm_rank rank, uint64_t patience);
 /* Lets go of the lock until the condition is signalled, or until `deadline` unless that is UINT64_MAX. */
 void dm_await(pthread_cond_t *condition, struct dm_lock *lock, uint64_t deadline);

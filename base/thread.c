@@ -34,6 +34,16 @@ bool dm_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), 
     return started;
 }
 
+/* NOLINTBEGIN(bugprone-reserved-identifier): glibc's and the compiler's, for C++'s thread_local. */
+int __cxa_thread_atexit_impl(void (*destructor)(void *), void *argument, void *library);
+extern void *__dso_handle __attribute__((visibility("hidden")));
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+void dm_at_thread_end(void (*handler)(void *unused))
+{
+    __cxa_thread_atexit_impl(handler, NULL, &__dso_handle);
+}
+
 void dm_back_off(unsigned *rounds)
 {
     struct timespec pause = {.tv_nsec = (long)(16 * DM_MICROSECOND) << *rounds};

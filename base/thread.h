@@ -16,5 +16,8 @@ uint64_t dm_deadline(uint64_t duration);
 /* The thread receives no signal but its own faults, so the host's handlers run where it expects them. */
 bool dm_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument);
 
+/* Runs `handler` when the calling thread ends or calls exit(): before keys' destructors and exit handlers. */
+void dm_at_thread_end(void (*handler)(void *unused));
+
 /* For polling: sleeps a little longer on each call, up to a millisecond. Start `*rounds` at 0. */
 void dm_back_off(unsigned *rounds);

@@ -57,7 +57,7 @@ const char *dm_texts_learn(struct dm_texts *texts, const char *payload, size_t s
 bool dm_texts_set_fact(struct dm_texts *texts, uint32_t key, uint32_t value)
 {
     dm_map_remove(&texts->facts, key);
-    return !key || !value || dm_map_insert(&texts->facts, key, value);
+    return !key || dm_map_insert(&texts->facts, key, value);
 }
 
 uint32_t dm_texts_fact(const struct dm_texts *texts, const char *key)

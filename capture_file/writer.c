@@ -292,10 +292,7 @@ static void await_round(struct dm_writer *writer, uint64_t patience)
 
 bool dm_writer_is_stuck(struct dm_writer *writer, uint64_t patience)
 {
-    if (!dm_try_lock(&writer->lock, DM_LOCK_WRITER, patience))
-        return true;
-    dm_unlock(&writer->lock, DM_LOCK_WRITER);
-    return false;
+    return dm_lock_is_stuck(&writer->lock, DM_LOCK_WRITER, patience);
 }
 
 void dm_writer_flush(struct dm_writer *writer, uint64_t patience)

@@ -132,16 +132,22 @@ int dm_frame_times_find(const struct dm_frame_times *frames, uint32_t frame)
     return found ? (int)(found - frames->kept.items) : -1;
 }
 
+struct dm_spread dm_frame_times_spread_of(const struct dm_frame_times *frames, uint32_t first,
+                                          double (*measure)(const struct dm_capture_frame *))
+{
+    double *samples = dm_cli_need(calloc(frames->kept.count + 1, sizeof(*samples)));
+    for (uint32_t i = first; i < frames->kept.count; i++) {
+        const struct dm_capture_frame *frame = &frames->kept.items[i];
+        samples[i - first] = dm_frame_times_trust(frames, frame) ? measure(frame) : NAN;
+    }
+    struct dm_spread spread = dm_spread_of(samples, frames->kept.count - first);
+    free(samples);
+    return spread;
+}
+
 struct dm_spread dm_frame_times_spread(const struct dm_frame_times *frames)
 {
-    double *durations = dm_cli_need(calloc(frames->kept.count + 1, sizeof(*durations)));
-    for (uint32_t i = 0; i < frames->kept.count; i++) {
-        const struct dm_capture_frame *frame = &frames->kept.items[i];
-        durations[i] = dm_frame_times_trust(frames, frame) ? dm_frame_duration(frame) : NAN;
-    }
-    struct dm_spread spread = dm_spread_of(durations, frames->kept.count);
-    free(durations);
-    return spread;
+    return dm_frame_times_spread_of(frames, 0, dm_frame_duration);
 }
 
 uint32_t dm_frame_times_count_slow_start(const struct dm_frame_times *frames)

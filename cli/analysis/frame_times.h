@@ -77,5 +77,8 @@ uint32_t dm_frame_times_count_slow_start(const struct dm_frame_times *frames);
 void dm_frame_times_drop_start_up(struct dm_frame_times *frames, uint32_t count);
 /* The frame's position in `kept`, or -1. */
 int dm_frame_times_find(const struct dm_frame_times *frames, uint32_t frame);
+/* Of the trusted ones among the kept frames from `first` on. */
+struct dm_spread dm_frame_times_spread_of(const struct dm_frame_times *frames, uint32_t first,
+                                          double (*measure)(const struct dm_capture_frame *));
 /* Of the durations that are trusted. */
 struct dm_spread dm_frame_times_spread(const struct dm_frame_times *frames);

@@ -73,27 +73,13 @@ static double gpu_time_of(const struct dm_capture_frame *frame)
     return frame->gpu_time ? (double)frame->gpu_time : dm_frame_duration(frame);
 }
 
-/* Of the kept frames from `first` on. */
-static struct dm_spread spread_from(const struct dm_frame_times *frames, uint32_t first,
-                                    double (*measure)(const struct dm_capture_frame *))
-{
-    double *samples = dm_cli_need(calloc(frames->kept.count + 1, sizeof(*samples)));
-    for (uint32_t i = first; i < frames->kept.count; i++) {
-        const struct dm_capture_frame *frame = &frames->kept.items[i];
-        samples[i - first] = dm_frame_times_trust(frames, frame) ? measure(frame) : NAN;
-    }
-    struct dm_spread spread = dm_spread_of(samples, frames->kept.count - first);
-    free(samples);
-    return spread;
-}
-
 /* Drivers compile and fault memory in on first use, which would widen the bounds until anything passes. */
 static uint32_t count_warm_up(const struct dm_frame_times *frames)
 {
     if (frames->chosen.count)
         return 0;
     uint32_t half = frames->kept.count / 2, count = 0;
-    double limit = WARM_UP_FACTOR * spread_from(frames, half, gpu_time_of).p90;
+    double limit = WARM_UP_FACTOR * dm_frame_times_spread_of(frames, half, gpu_time_of).p90;
     for (uint32_t i = 0; limit > 0 && i < half && i < count + WARM_UP_PAUSE; i++) {
         if (gpu_time_of(&frames->kept.items[i]) > limit)
             count = i + 1;
@@ -160,7 +146,7 @@ struct dm_spread dm_run_spread(const struct dm_run *run, int column)
 
 struct dm_spread dm_run_frame_time(const struct dm_run *run)
 {
-    return spread_from(&run->profile.frames, run->warm_up, dm_frame_duration);
+    return dm_frame_times_spread_of(&run->profile.frames, run->warm_up, dm_frame_duration);
 }
 
 static struct dm_timing timing_of(const struct dm_run *run, const struct dm_work *work)

@@ -156,12 +156,7 @@ static struct dm_work *note(struct dm_findings *findings, enum kind kind, const 
     return found;
 }
 
-/* Unlike fmax and fmin, these are no calls. A NaN gives the other. */
-static double or_zero(double value)
-{
-    return value > 0 ? value : 0;
-}
-
+/* Unlike fmin, it is no call. A NaN gives the other, as it gives 0 in DM_MAX(value, 0). */
 static double lesser(double a, double b)
 {
     return b < a || isnan(a) ? b : a;
@@ -170,9 +165,9 @@ static double lesser(double a, double b)
 /* The vertex stage's share of the work, roughly. */
 static double vertex_share(const double in[INPUT_COUNT])
 {
-    double vertices = VERTEX_COST * or_zero(in[VERTEX_RUNS]) + or_zero(in[VERTEX_OPS]);
-    double fragments =
-        FRAGMENT_COST * or_zero(lesser(in[FRAGMENTS], in[SAMPLES])) + or_zero(in[FRAGMENT_OPS]);
+    double vertices = VERTEX_COST * DM_MAX(in[VERTEX_RUNS], 0) + DM_MAX(in[VERTEX_OPS], 0);
+    double kept = lesser(in[FRAGMENTS], in[SAMPLES]);
+    double fragments = FRAGMENT_COST * DM_MAX(kept, 0) + DM_MAX(in[FRAGMENT_OPS], 0);
     return vertices > 0 ? vertices / (vertices + fragments) : 0;
 }
 

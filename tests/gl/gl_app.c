@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-static GLuint compile(GLenum type, const char *source)
+GLuint gl_compile(GLenum type, const char *source)
 {
     GLuint shader = glCreateShader(type);
     glShaderSource(shader, 1, &source, NULL);
@@ -14,16 +14,18 @@ static GLuint set_up_scene(enum profile profile)
 {
     static const float corners[] = {0, 0, 1, 0, 0, 1, 0, 1, 1, 0, 1, 1};
     GLuint program = glCreateProgram(), buffer, array;
-    glAttachShader(program,
-                   compile(GL_VERTEX_SHADER,
-                           "#version 100\nattribute vec2 corner; uniform float width;\n"
-                           "void main() { gl_Position = vec4(corner * vec2(width, 2.0) - 1.0, 0.5, 1.0); }"));
     glAttachShader(
         program,
-        compile(GL_FRAGMENT_SHADER,
-                "#version 100\nprecision highp float; uniform int iterations;\n"
-                "void main() { float v = gl_FragCoord.x;\n"
-                "for (int i = 0; i < iterations; i++) v = sin(v) + 1.5; gl_FragColor = vec4(fract(v)); }"));
+        gl_compile(GL_VERTEX_SHADER,
+                   "#version 100\nattribute vec2 corner; uniform float width;\n"
+                   "void main() { gl_Position = vec4(corner * vec2(width, 2.0) - 1.0, 0.5, 1.0); }"));
+    glAttachShader(
+        program,
+        gl_compile(
+            GL_FRAGMENT_SHADER,
+            "#version 100\nprecision highp float; uniform int iterations;\n"
+            "void main() { float v = gl_FragCoord.x;\n"
+            "for (int i = 0; i < iterations; i++) v = sin(v) + 1.5; gl_FragColor = vec4(fract(v)); }"));
     glBindAttribLocation(program, 0, "corner");
     glLinkProgram(program);
     glUseProgram(program);

@@ -38,6 +38,7 @@ struct gl_app {
 struct gl_app gl_start(enum profile profile);
 void gl_make_current(const struct gl_app *app);
 void gl_stop(const struct gl_app *app);
+GLuint gl_compile(GLenum type, const char *source);
 /* Two triangles that cover this many columns. */
 void gl_draw(uint32_t columns);
 void gl_draw_slowly(int iterations);

@@ -51,14 +51,6 @@ static void unknown_command(void)
     gl_draw(1);
 }
 
-static void attach(GLuint program, GLenum stage, const char *text)
-{
-    GLuint shader = glCreateShader(stage);
-    glShaderSource(shader, 1, &text, NULL);
-    glCompileShader(shader);
-    glAttachShader(program, shader);
-}
-
 /* One triangle over the whole target. */
 static void mesh_draw(void)
 {
@@ -66,16 +58,20 @@ static void mesh_draw(void)
         MESH_SHADER = 0x9559
     };
     GLuint program = glCreateProgram();
-    attach(program, MESH_SHADER,
-           "#version 450\n#extension GL_EXT_mesh_shader : require\n"
-           "layout(local_size_x = 3) in; layout(triangles, max_vertices = 3, max_primitives = 1) out;\n"
-           "void main() {\n"
-           "    uint i = gl_LocalInvocationIndex;\n"
-           "    SetMeshOutputsEXT(3, 1);\n"
-           "    gl_MeshVerticesEXT[i].gl_Position = vec4(vec2(i & 1u, i >> 1) * 4 - 1, 0, 1);\n"
-           "    gl_PrimitiveTriangleIndicesEXT[0] = uvec3(0, 1, 2);\n"
-           "}\n");
-    attach(program, GL_FRAGMENT_SHADER, "#version 450\nout vec4 color; void main() { color = vec4(1); }");
+    glAttachShader(
+        program,
+        gl_compile(
+            MESH_SHADER,
+            "#version 450\n#extension GL_EXT_mesh_shader : require\n"
+            "layout(local_size_x = 3) in; layout(triangles, max_vertices = 3, max_primitives = 1) out;\n"
+            "void main() {\n"
+            "    uint i = gl_LocalInvocationIndex;\n"
+            "    SetMeshOutputsEXT(3, 1);\n"
+            "    gl_MeshVerticesEXT[i].gl_Position = vec4(vec2(i & 1u, i >> 1) * 4 - 1, 0, 1);\n"
+            "    gl_PrimitiveTriangleIndicesEXT[0] = uvec3(0, 1, 2);\n"
+            "}\n"));
+    glAttachShader(program, gl_compile(GL_FRAGMENT_SHADER,
+                                       "#version 450\nout vec4 color; void main() { color = vec4(1); }"));
     glLinkProgram(program);
     glUseProgram(program);
     ((void (*)(GLuint, GLuint, GLuint))eglGetProcAddress("glDrawMeshTasksEXT"))(1, 1, 1);

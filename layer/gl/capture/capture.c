@@ -47,17 +47,12 @@ static void drain_at_exit(void)
     drain_current(NULL);
 }
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl*) */
-extern void *__dso_handle;
-int __cxa_thread_atexit_impl(void (*destructor)(void *), void *argument, void *object);
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl*) */
-
 /* A thread may end with its context current. A key's destructor would come after those that release it. */
 static void drain_at_thread_end(void)
 {
     static _Thread_local __attribute__((tls_model("initial-exec"))) bool is_arranged;
     if (!is_arranged)
-        __cxa_thread_atexit_impl(drain_current, NULL, &__dso_handle);
+        dm_at_thread_end(drain_current);
     is_arranged = true;
 }
 

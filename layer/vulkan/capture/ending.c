@@ -95,14 +95,6 @@ const struct dm_hook dm_ending_hooks[] = {
     {0},
 };
 
-static bool is_free(struct dm_lock *lock, enum dm_rank rank)
-{
-    if (!dm_try_lock(lock, rank, DM_SECOND))
-        return false;
-    dm_unlock(lock, rank);
-    return true;
-}
-
 /* A signal handler may call exit() with any lock held, so each is only tried. */
 static void each_capture(void (*visit)(struct dm_capture *capture))
 {
@@ -111,8 +103,8 @@ static void each_capture(void (*visit)(struct dm_capture *capture))
     for (struct dm_capture *capture = captures; capture; capture = capture->next) {
         if (capture->process != getpid() || capture->is_stuck)
             continue;
-        capture->is_stuck = !is_free(&capture->session.lock, DM_LOCK_SESSION) ||
-                            !is_free(&capture->device->spares_lock, DM_LOCK_SPARES) ||
+        capture->is_stuck = dm_lock_is_stuck(&capture->session.lock, DM_LOCK_SESSION, DM_SECOND) ||
+                            dm_lock_is_stuck(&capture->device->spares_lock, DM_LOCK_SPARES, DM_SECOND) ||
                             dm_writer_is_stuck(capture->device->writer, DM_SECOND);
         if (!capture->is_stuck)
             visit(capture);
@@ -181,11 +173,6 @@ static void end_quickly(void)
     dm_writers_close_all();
 }
 
-/* NOLINTBEGIN(bugprone-reserved-identifier): glibc's and the compiler's, for C++'s thread_local. */
-int __cxa_thread_atexit_impl(void (*destructor)(void *), void *argument, void *library);
-extern void *__dso_handle __attribute__((visibility("hidden")));
-/* NOLINTEND(bugprone-reserved-identifier) */
-
 /*
  * exit() runs its thread's destructors before any handler. Only then is a driver that runs on the CPU still
  * whole, so that is when work in flight is best awaited. It keeps this library loaded.
@@ -193,7 +180,7 @@ extern void *__dso_handle __attribute__((visibility("hidden")));
 static void register_handlers(void)
 {
     if (syscall(SYS_gettid) == getpid())
-        __cxa_thread_atexit_impl(drain_with_thread, NULL, &__dso_handle);
+        dm_at_thread_end(drain_with_thread);
     atexit(halt_all);
     at_quick_exit(end_quickly);
 }

@@ -73,7 +73,7 @@ static VkResult create_template(VkDevice owner, const VkDescriptorUpdateTemplate
     uint32_t points = info->templateType == VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_PUSH_DESCRIPTORS_KHR
                           ? only(info->pipelineBindPoint)
                           : 0;
-    if (result != VK_SUCCESS || !points || dm_map_insert(&counting->template_points, DM_KEY(*handle), points))
+    if (result != VK_SUCCESS || dm_map_insert(&counting->template_points, DM_KEY(*handle), points))
         return result;
     counting->below.DestroyDescriptorUpdateTemplate(owner, *handle, allocator);
     return VK_ERROR_OUT_OF_HOST_MEMORY;
